@@ -1,0 +1,1 @@
+"""The scorecard: built-in rules and the Python rules of the user."""

@@ -1,0 +1,1 @@
+"""The objects of one target, indexed, linked and grouped into packages."""

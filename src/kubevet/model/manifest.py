@@ -1,0 +1,123 @@
+"""A Kubernetes object that knows where it came from."""
+
+from typing import Any
+
+from kubevet.model.fields import Json, comma_list, mapping, text
+from kubevet.model.pod import pod_of
+from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps
+
+
+class Origin:
+    """Turns a path into an object into the place where someone wrote it."""
+
+    __slots__ = ("file",)
+
+    def __init__(self, file: str) -> None:
+        self.file = file
+
+    def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
+        return Location(self.file)
+
+    def value_source(self, steps: Steps) -> Location | None:
+        """Where the field's value is written, if that is another place than the field."""
+        return None
+
+
+class Written(Origin):
+    """An object that stands in a file as it is. `base` leads to it if it is an item of a list."""
+
+    __slots__ = ("base", "document")
+
+    def __init__(self, document: Document, base: Steps = ()) -> None:
+        self.file = document.file
+        self.document = document
+        self.base = base
+
+    def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
+        return self.document.locate(self.base + steps, on_key=on_key)
+
+
+class Unit:
+    """What is applied as one: a folder of plain files, a chart's release or a Kustomize root."""
+
+    def __init__(self, kind: str, path: str, *, package: str | None = None) -> None:
+        self.kind = kind  # "files", "chart", "kustomize" or "cluster"
+        self.path = path
+        self.package = package
+        self.namespace: str | None = None  # for objects that state none
+        self.manifests: list[Manifest] = []
+        self.chart: Json = {}
+        self.values: Json = {}
+        self.failure: str | None = None  # why what it would make is unknown
+
+
+class Manifest:
+    __slots__ = (
+        *("data", "origin", "unit", "api_version", "group", "kind", "group_kind", "metadata"),
+        *("name", "namespace", "labels", "annotations", "pod", "order", "links"),
+    )
+
+    def __init__(self, data: Json, origin: Origin, unit: Unit) -> None:
+        self.data = data
+        self.origin = origin
+        self.unit = unit
+        self.api_version: str = data["apiVersion"]
+        self.kind: str = data["kind"]
+        self.group = group = self.api_version.rpartition("/")[0]
+        self.group_kind = f"{self.kind}.{group}" if group else self.kind
+        self.metadata = metadata = mapping(data.get("metadata"))
+        self.name = text(metadata.get("name")) or text(metadata.get("generateName"))
+        # Settled by `sources.scope` once all CRDs are known. None is cluster-scoped.
+        self.namespace = text(metadata.get("namespace")) or None
+        self.labels = mapping(metadata.get("labels"))
+        self.annotations = mapping(metadata.get("annotations"))
+        self.pod = pod_of(self.group_kind, data) if "spec" in data else None
+        self.order = 0
+        self.links: Any = None  # kept by `graph.links`, so that all targets share them
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.namespace}/{self.name}" if self.namespace else f"{self.kind} {self.name}"
+
+    @property
+    def title(self) -> str:
+        return f'{self.kind} "{self.name}"'
+
+    @property
+    def key(self) -> tuple[str, str | None, str]:
+        """What makes two manifests the same object."""
+        return self.group_kind, self.namespace, self.name
+
+    @property
+    def spec(self) -> Json:
+        return mapping(self.data.get("spec"))
+
+    @property
+    def helm_hooks(self) -> list[str]:
+        return comma_list(self.annotations.get("helm.sh/hook"))
+
+    def kix(self, name: str) -> str:
+        """An annotation that may be written under `kix.run/` or `kubevet.dev/`."""
+        if not (annotations := self.annotations):
+            return ""
+        return text(annotations.get("kubevet.dev/" + name) or annotations.get("kix.run/" + name))
+
+
+class Target:
+    """What one cluster would get."""
+
+    def __init__(self, name: str, units: list[Unit]) -> None:
+        self.name = name
+        self.units = units
+
+    def manifests(self) -> list[Manifest]:
+        found = [manifest for unit in self.units for manifest in unit.manifests]
+        return sorted(found, key=input_order)
+
+
+def input_order(manifest: Manifest) -> int:
+    return manifest.order

@@ -1,0 +1,75 @@
+"""The result of a run."""
+
+from collections import Counter
+from typing import Any
+
+from kubevet.model.finding import Finding
+from kubevet.model.manifest import Target
+from kubevet.model.rule_info import RANK
+from kubevet.model.secrets import Scrubber
+
+
+class Score:
+    """The scorecard's checks on one package, weighted by severity."""
+
+    __slots__ = ("instance", "namespace", "objects", "owner", "passed", "total")
+
+    def __init__(self, namespace: str | None, instance: str, owner: str | None, objects: int) -> None:
+        self.namespace = namespace
+        self.instance = instance
+        self.owner = owner
+        self.objects = objects
+        self.passed = 0
+        self.total = 0
+
+    @property
+    def percent(self) -> int:
+        """Rounded down, so that 100 means that nothing failed."""
+        return 100 * self.passed // self.total if self.total else 100
+
+
+class Report:
+    """`failures` say why the run is incomplete; `notices` are advice that is no finding."""
+
+    def __init__(self, fail_on: str = "error") -> None:
+        self.fail_on = fail_on
+        self.findings: list[Finding] = []
+        self.scores: list[Score] = []
+        self.targets: list[Target] = []
+        self.failures: list[str] = []
+        self.notices: list[str] = []
+        self.objects = 0
+        self.files = 0
+        self.skipped = 0
+        self.scrub = Scrubber(())
+
+    def __repr__(self) -> str:
+        return f"<Report: {len(self.findings)} findings, exit code {self.exit_code}>"
+
+    @property
+    def exit_code(self) -> int:
+        if self.failures:
+            return 2
+        bar = RANK[self.fail_on]
+        return int(any(RANK[finding.severity] >= bar for finding in self.findings))
+
+    @property
+    def ok(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def summary(self) -> dict[str, Any]:
+        severities = Counter([finding.severity for finding in self.findings])
+        rules = Counter([finding.info.name for finding in self.findings])
+        namespaces = Counter([finding.subject.namespace or "unknown" for finding in self.findings])
+        return {
+            "total": len(self.findings),
+            "errors": severities["error"],
+            "warnings": severities["warning"],
+            "info": severities["info"],
+            "byRule": dict(sorted(rules.items())),
+            "byNamespace": dict(sorted(namespaces.items())),
+            "objects": self.objects,
+            "files": self.files,
+            "skipped": self.skipped,
+        }

@@ -1,0 +1,75 @@
+"""Keeps the values of Secrets out of text that kubevet did not write itself."""
+
+import binascii
+import json
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from kubevet.model.fields import Json, mapping
+from kubevet.model.manifest import Manifest
+from kubevet.syntax.steps import leaves
+
+MASK = "[redacted]"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+SHORTEST = 8  # shorter values, such as `true` or `admin`, would garble ordinary words
+
+
+def decoded(value: str) -> str:
+    """The text in a base64 value, or nothing."""
+    try:
+        return binascii.a2b_base64(value).decode(errors="ignore")
+    except ValueError:
+        return ""
+
+
+def secret_values(secret: Json) -> Iterator[str]:
+    """The values of a Secret, also where a mistake has put them under another field."""
+    for steps, value in leaves(secret):
+        if value is not None and steps[0] not in ("apiVersion", "kind", "metadata", "type", "sops"):
+            yield str(value)
+            if steps[0] != "stringData":
+                yield decoded(str(value))
+    if applied := mapping(secret, "metadata", "annotations").get(LAST_APPLIED):
+        yield str(applied)
+
+
+class Scrubber:
+    def __init__(self, values: Iterable[str], shortest: int = SHORTEST) -> None:
+        self._values = values
+        self._shortest = shortest
+
+    @classmethod
+    def of(cls, manifests: Iterable[Manifest]) -> "Scrubber":
+        secrets = (manifest.data for manifest in manifests if manifest.kind == "Secret")
+        return cls(value for secret in secrets for value in secret_values(secret))
+
+    @cached_property
+    def _by_start(self) -> dict[str, list[str]]:
+        """Each spelling under its first characters, so that the time is linear in the text."""
+        table: dict[str, list[str]] = {}
+        values = {value for value in self._values if len(value) >= self._shortest}
+        spellings = {spelling for value in values for spelling in _spellings(value)}
+        for spelling in sorted(spellings, key=len, reverse=True):
+            if len(spelling) >= self._shortest:
+                table.setdefault(spelling[: self._shortest], []).append(spelling)
+        return table
+
+    def __call__(self, text: str) -> str:
+        table, size = self._by_start, self._shortest
+        if not table:
+            return text
+        parts, done = [], 0
+        for start in [at for at in range(len(text) - size + 1) if text[at : at + size] in table]:
+            for value in table[text[start : start + size]]:
+                if text.startswith(value, start):
+                    if start >= done:
+                        parts += [text[done:start], MASK]
+                    done = max(done, start + len(value))
+                    break
+        return "".join(parts) + text[done:]
+
+
+def _spellings(value: str) -> Iterator[str]:
+    yield from (value, value.strip(), json.dumps(value)[1:-1], repr(value)[1:-1])
+    yield binascii.b2a_base64(value.encode(), newline=False).decode()
+    yield from (line.strip() for line in value.splitlines())

@@ -1,0 +1,56 @@
+"""Everything that steers a run: `kubevet.yaml`, with the options of the call on top."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from kubevet.model.fields import Json, mapping
+
+
+@dataclass(repr=False, eq=False)
+class Settings:
+    """Paths are absolute. Each field but the first three is an option of `kubevet.check`."""
+
+    root: str
+    config: Json = field(default_factory=dict)
+    config_file: str | None = None
+
+    default_namespace: str = "default"
+    fail_on: str = "error"
+    rules: Sequence[str] = ()
+    stdin: bytes | None = None
+
+    def shown(self, path: str) -> str:
+        """A path as reports give it: from the working directory, with forward slashes."""
+        if path.startswith(self.root + os.sep):
+            return path[len(self.root) + 1 :].replace(os.sep, "/")
+        return os.path.relpath(path, self.root).replace(os.sep, "/")
+
+    def absolute(self, path: str) -> str:
+        return os.path.normpath(os.path.join(self.root, path))
+
+    @cached_property
+    def scorecard(self) -> Json:
+        return mapping(self.config, "scorecard")
+
+    @cached_property
+    def packages(self) -> Json:
+        return mapping(self.config, "packages")
+
+    @cached_property
+    def external_names(self) -> list[Json]:
+        return self.config.get("externalNames") or []
+
+    @cached_property
+    def trusts_annotations(self) -> bool:
+        return self.config.get("trustAnnotations") is not False
+
+    def is_external(self, kind: str, namespace: str | None, name: str | None) -> bool:
+        """Whether `externalNames` declares this object; with no name, any of its kind there."""
+        return any(
+            name in (None, entry["name"])
+            and entry.get("kind") in (None, kind)
+            and (namespace is None or entry.get("namespace") in (None, namespace))
+            for entry in self.external_names
+        )

@@ -1,0 +1,1 @@
+"""The team's decisions: configuration, severity and what is hidden."""

@@ -1,0 +1,1 @@
+"""Where manifests come from: files, standard input, renderers and clusters."""

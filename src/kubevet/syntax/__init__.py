@@ -1,0 +1,1 @@
+"""YAML and JSON as kubectl reads them, and the way back from a field to its place."""

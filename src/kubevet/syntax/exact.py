@@ -1,0 +1,182 @@
+"""The exact YAML reader: slower than `fast`, but it has marks, limits and all of Go's rules."""
+
+import binascii
+import math
+import re
+from typing import Any, NamedTuple
+
+import yaml
+from yaml.cyaml import CParser
+from yaml.reader import ReaderError
+
+from kubevet import limits
+from kubevet.syntax.parsed import Duplicate, Mark, SyntaxFault
+from kubevet.syntax.scalars import resolve
+from kubevet.syntax.steps import Steps
+
+_STANDARD_TAG = "tag:yaml.org,2002:"
+_TYPED_TAGS = {"int": (int,), "float": (int, float), "bool": (bool,), "null": (type(None),)}
+_ESCAPED_SLASH = re.compile(r"(?<!\\)(?:\\\\)*\\/")
+
+
+class Built(NamedTuple):
+    value: Any
+    mark: Mark
+    duplicates: list[Duplicate]
+
+
+def build(text: str) -> Built:
+    """Read the first document of `text`, or raise SyntaxFault."""
+    try:
+        return _Builder(text).document()
+    except yaml.MarkedYAMLError as error:
+        # An unclosed quote or bracket is noticed at the end, far from where it was opened.
+        unclosed = error.problem_mark is None or error.problem_mark.index >= len(text.rstrip())
+        at_start = unclosed or "simple key" in (error.context or "")
+        mark = error.context_mark if at_start and error.context_mark else error.problem_mark
+        offset = min(mark.index if mark else 0, len(text.rstrip()))
+        message = " ".join(filter(None, [error.problem, error.context]))
+        if text.startswith("\t", offset):
+            message = "a tab cannot indent YAML; use spaces"
+        raise SyntaxFault(message, offset) from None
+    except ReaderError as error:
+        offset = len(text.encode()[: error.position].decode(errors="ignore"))
+        raise SyntaxFault(error.reason, offset) from None
+
+
+class _Builder:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.next_event: Any = CParser(text).get_event
+        self.anchors: dict[str, tuple[Any, Mark, int, int]] = {}
+        self.duplicates: list[Duplicate] = []
+        self.nodes = 0
+        self.aliased_nodes = 0
+        self.deepest = 0
+
+    def document(self) -> Built:
+        self.next_event()
+        if type(self.next_event()) is yaml.StreamEndEvent:
+            return Built(None, Mark(0, 0), [])
+        value, mark = self.node(self.next_event(), (), in_flow=False)
+        self.next_event()  # raises if more text follows at a shallower level
+        return Built(value, mark, self.duplicates)
+
+    def node(self, event: Any, steps: Steps, *, in_flow: bool) -> tuple[Any, Mark]:
+        start, kind = event.start_mark.index, type(event)
+        if kind is yaml.AliasEvent:
+            return self.alias(event, len(steps))
+        if kind is yaml.ScalarEvent and not event.anchor:
+            self.nodes += 1
+            return self.scalar(event, in_flow), Mark(start, start)
+
+        nodes_before, deepest_before, self.deepest = self.nodes, self.deepest, 0
+        self.nodes += 1
+        self.anchors.pop(event.anchor, None)
+        children: Any = None
+        if kind is yaml.ScalarEvent:
+            value = self.scalar(event, in_flow)
+        else:
+            self.descend(len(steps) + 1, start)
+            collect = self.mapping if kind is yaml.MappingStartEvent else self.sequence
+            value, children = collect(steps, bool(event.flow_style))
+        mark = Mark(start, start, children)
+        if event.anchor:
+            height = max(self.deepest - len(steps), 0)
+            self.anchors[event.anchor] = (value, mark, self.nodes - nodes_before, height)
+        self.deepest = max(self.deepest, deepest_before)
+        return value, mark
+
+    def descend(self, depth: int, offset: int) -> None:
+        if depth > limits.NESTING:
+            message = f"nested deeper than the limit of {limits.NESTING} levels"
+            raise SyntaxFault(message, offset, is_limit=True)
+        self.deepest = max(self.deepest, depth)
+
+    def alias(self, event: Any, depth: int) -> tuple[Any, Mark]:
+        start = event.start_mark.index
+        if event.anchor not in self.anchors:
+            message = "this alias has no anchor before it in its document; quote text that starts with *"
+            raise SyntaxFault(message, start)
+        value, mark, size, height = self.anchors[event.anchor]
+        self.descend(depth + height, start)
+        self.nodes += size
+        self.aliased_nodes += size
+        if self.aliased_nodes > limits.ALIAS_NODES:
+            message = f"aliases expand past the limit of {limits.ALIAS_NODES:,} nodes"
+            raise SyntaxFault(message, start, is_limit=True)
+        return value, Mark(start, start, mark.children)
+
+    def scalar(self, event: Any, in_flow: bool) -> Any:
+        text, start = event.value, event.start_mark.index
+        if event.style == '"' and "/" in text:
+            if escape := _ESCAPED_SLASH.search(self.text, start, event.end_mark.index):
+                raise SyntaxFault(r"kubectl does not know the escape \/", escape.end() - 2)
+        elif in_flow and not event.style and "?" in text:
+            raise SyntaxFault("text with a ? must be quoted inside [] or {}", start)
+        if event.tag:
+            value = _tagged(event.tag.removeprefix(_STANDARD_TAG), text, start)
+        else:
+            value = text if event.style else resolve(text)
+        if type(value) is float and not math.isfinite(value):
+            raise SyntaxFault("JSON has no infinity or NaN; quote the value", start)
+        return value
+
+    def sequence(self, steps: Steps, in_flow: bool) -> tuple[list[Any], list[Mark]]:
+        values: list[Any] = []
+        marks = []
+        while type(event := self.next_event()) is not yaml.SequenceEndEvent:
+            value, mark = self.node(event, (*steps, len(values)), in_flow=in_flow)
+            values.append(value)
+            marks.append(mark)
+        return values, marks
+
+    def mapping(self, steps: Steps, in_flow: bool) -> tuple[dict[str, Any], dict[str, Mark]]:
+        values: dict[str, Any] = {}
+        marks: dict[str, Mark] = {}
+        written: dict[str, int] = {}
+        while type(event := self.next_event()) is not yaml.MappingEndEvent:
+            key, (start, _, _) = self.node(event, (*steps, ""), in_flow=in_flow)
+            is_merge = key == "<<" and not getattr(event, "style", True)
+            if type(key) is not str:
+                key = self.key_text(key, start)
+            value, mark = self.node(self.next_event(), (*steps, key), in_flow=in_flow)
+            if is_merge:
+                for merged, merged_marks in _merge_sources(value, mark):
+                    values.update(merged)
+                    marks.update(merged_marks)
+                continue
+            if key in written:
+                self.duplicates.append(Duplicate((*steps, key), written[key], start))
+            written[key] = start
+            values[key] = value
+            marks[key] = Mark(start, mark.value, mark.children)
+        return values, marks
+
+    def key_text(self, key: Any, start: int) -> str:
+        if isinstance(key, int | float):
+            return str(key).lower()
+        if self.text.startswith("{{", start - 1):
+            raise SyntaxFault("{{ }} is a template that was not rendered", start - 1)
+        raise SyntaxFault("a key must be text, a number or a boolean", start)
+
+
+def _merge_sources(value: Any, mark: Mark) -> list[tuple[dict[str, Any], dict[str, Mark]]]:
+    """The mappings under a `<<`, weakest first."""
+    pairs = list(zip(value, mark.children, strict=True)) if type(value) is list else [(value, mark)]
+    if any(type(source) is not dict for source, _ in pairs):
+        raise SyntaxFault("<< merges a mapping or a list of mappings", mark.value)
+    return [(source, source_mark.children) for source, source_mark in reversed(pairs)]
+
+
+def _tagged(tag: str, text: str, start: int) -> Any:
+    if tag == "binary":
+        try:
+            return binascii.a2b_base64(text).decode(errors="replace")
+        except ValueError:
+            raise SyntaxFault("a !!binary value must be base64", start) from None
+    if tag not in _TYPED_TAGS:
+        return text
+    if type(value := resolve(text)) not in _TYPED_TAGS[tag]:
+        raise SyntaxFault(f"this value is no !!{tag}", start)
+    return value

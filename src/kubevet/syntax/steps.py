@@ -1,0 +1,63 @@
+"""Paths into a parsed document."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+Steps = tuple[str | int, ...]
+
+_BARE_KEY = re.compile(r"[\w$-]+")
+_STEP = re.compile(r"""\[(\d+)\]|\["((?:[^"\\]|\\.)*)"\]|\['([^']*)'\]|([^.\[\]]+)""")
+
+
+def format_steps(steps: Steps) -> str:
+    """Spell a path as `spec.containers[0].image`, with awkward keys as `["a.b/c"]`."""
+    return "".join(
+        f".{step}" if isinstance(step, str) and _BARE_KEY.fullmatch(step) else f"[{json.dumps(step)}]"
+        for step in steps
+    ).removeprefix(".")
+
+
+def parse_steps(text: str) -> Steps:
+    """The reverse of `format_steps`."""
+    return tuple(
+        int(index) if index else json.loads(f'"{quoted}"') if quoted else single or bare
+        for index, quoted, single, bare in _STEP.findall(text)
+    )
+
+
+def written_part(value: Any, steps: Steps) -> Steps:
+    """The longest start of `steps` that leads somewhere in `value`."""
+    for depth, step in enumerate(steps):
+        if type(value) is dict:
+            if step not in value:
+                return steps[:depth]
+        elif not (type(value) is list and type(step) is int and 0 <= step < len(value)):
+            return steps[:depth]
+        value = value[step]
+    return steps
+
+
+def value_at(value: Any, steps: Steps) -> Any:
+    """What `steps` leads to, or None."""
+    for step in steps:
+        if type(value) is dict:
+            value = value.get(step)
+        elif type(value) is list and type(step) is int and 0 <= step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def leaves(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+    """Every scalar in `value`, with its path."""
+    if type(value) is dict:
+        for key, item in value.items():
+            yield from leaves(item, (*steps, key))
+    elif type(value) is list:
+        for index, item in enumerate(value):
+            yield from leaves(item, (*steps, index))
+    else:
+        yield steps, value
