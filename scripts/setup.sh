@@ -1,0 +1,39 @@
+# Shared by the scripts beside it, which source it from the repository's root.
+
+# Fills .venv from uv.lock. Arguments go to `uv sync`.
+set_up_python() {
+    if [ ! -x .venv/bin/uv ]; then
+        python=${PYTHON:-python3}
+        if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+            echo "kubevet needs Python 3.11 or newer. Set PYTHON to one." >&2
+            exit 2
+        fi
+        echo "Setting up .venv" >&2
+        "$python" -m venv .venv
+        .venv/bin/python -m pip install --quiet --disable-pip-version-check uv
+    fi
+    export VIRTUAL_ENV="$PWD/.venv" PATH="$PWD/.venv/bin:$PATH"
+    # --inexact keeps uv itself, which is not in the lock file.
+    UV_PROJECT_ENVIRONMENT="$VIRTUAL_ENV" uv sync --quiet --locked --inexact --compile-bytecode \
+        --system-certs --python .venv/bin/python "$@"
+    python -m compileall -q src
+}
+
+# Puts the programs that the tests run on PATH. Those that are missing come from conda-forge.
+set_up_tools() {
+    export PATH="$PATH:$PWD/.tools/bin"
+    set --
+    for pair in helm:kubernetes-helm kustomize:kustomize kubectl:kubernetes-client=1.34 \
+        kube-apiserver:kubernetes-server=1.34 etcd:etcd; do
+        command -v "${pair%%:*}" >/dev/null || set -- "$@" "${pair#*:}"
+    done
+    if [ $# -eq 0 ]; then
+        return
+    elif ! command -v micromamba >/dev/null; then
+        echo "No micromamba to install $*: the tests that need them are skipped." >&2
+        return
+    fi
+    echo "Installing $* in .tools" >&2
+    if [ -d .tools/conda-meta ]; then action=install; else action=create; fi
+    micromamba "$action" --quiet --yes --prefix "$PWD/.tools" --override-channels --channel conda-forge "$@"
+}
