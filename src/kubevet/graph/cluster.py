@@ -1,0 +1,85 @@
+"""One target as the checks see it: its index, its graph and its packages."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from kubevet.graph.graph import Graph
+from kubevet.graph.index import Index
+from kubevet.graph.links import LinkReader
+from kubevet.graph.meta import annotated_grants, describe
+from kubevet.graph.placement import place
+from kubevet.model.fields import records, text
+from kubevet.model.finding import Subject
+from kubevet.model.kinds import group_kind
+from kubevet.model.manifest import Manifest, Target
+from kubevet.model.package import Package
+from kubevet.model.settings import Settings
+
+
+class Cluster:
+    """`manifests` are the objects to judge. The index may know more, such as live objects."""
+
+    def __init__(
+        self,
+        target: Target,
+        settings: Settings,
+        reader: LinkReader,
+        code_owner: Callable[[str], str | None],
+    ) -> None:
+        self.target = target
+        self.settings = settings
+        self.manifests = target.manifests()
+        self.index = Index(self.manifests)
+        self.graph = Graph(self.index, reader)
+        self._code_owner = code_owner
+
+    @cached_property
+    def package_of(self) -> dict[Manifest, Package]:
+        placed = place(self.manifests, self.graph)
+        for package in set(placed.values()):
+            describe(package, self.settings, self._code_owner)
+        return placed
+
+    @cached_property
+    def packages(self) -> list[Package]:
+        """In the order of their first objects."""
+        return list(dict.fromkeys(map(self.package_of.__getitem__, self.manifests)))
+
+    def subject(self, manifest: Manifest) -> Subject:
+        package = self.package_of.get(manifest)
+        if package is None:
+            return Subject.of(manifest)
+        namespace = manifest.namespace or package.namespace_name
+        name = manifest.name or None
+        return Subject(manifest, namespace, package.instance_name, manifest.kind, name, package.meta.owner)
+
+    def has_grant(self, manifest: Manifest, grant: str) -> bool:
+        package = self.package_of[manifest]
+        return grant in package.meta.unsafe and (
+            grant in package.shared_grants or grant in annotated_grants(manifest, self.settings)
+        )
+
+    @cached_property
+    def controlled(self) -> set[Manifest]:
+        """Objects whose controller is in the input, and answers for them."""
+        return {
+            manifest
+            for manifest in self.index.manifests
+            if "ownerReferences" in manifest.metadata
+            for _, owner in records(manifest.metadata["ownerReferences"])
+            if owner.get("controller") is True
+            and self.index.find(
+                group_kind(text(owner.get("apiVersion")).rpartition("/")[0], text(owner.get("kind"))),
+                manifest.namespace,
+                text(owner.get("name")),
+            )
+        }
+
+    @cached_property
+    def unseen(self) -> set[Manifest]:
+        """What built-in rules do not see: controlled objects, and the tests of a chart."""
+        return self.controlled | {
+            manifest
+            for manifest in self.manifests
+            if "helm.sh/hook" in manifest.annotations and {"test", "test-success"} & set(manifest.helm_hooks)
+        }

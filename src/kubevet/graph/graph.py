@@ -1,0 +1,48 @@
+"""The links of one target, followed in both directions."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from kubevet.graph.index import Index
+from kubevet.graph.links import Link, LinkReader
+from kubevet.model.manifest import Manifest
+
+
+class Graph:
+    def __init__(self, index: Index, reader: LinkReader) -> None:
+        self.index = index
+        self.links = reader.links
+
+    def resolve(self, link: Link) -> Sequence[Manifest]:
+        """The objects at the far end of a link."""
+        if link.selector is None:
+            return self.index.find(link.kind, link.namespace, link.name)
+        if len(link.namespaces) == 1:
+            return self.index.select(link.kind, link.namespaces[0], link.selector)
+        return [
+            found
+            for namespace in dict.fromkeys(link.namespaces)
+            for found in self.index.select(link.kind, namespace, link.selector)
+        ]
+
+    def needs(self, manifest: Manifest, kind: str | None = None) -> list[Manifest]:
+        """What an object names or selects, each once. `kind` keeps only the links to that kind."""
+        links = [link for link in self.links(manifest) if kind in (None, link.kind)]
+        return list(dict.fromkeys(found for link in links for found in self.resolve(link)))
+
+    def named_by(self, manifest: Manifest) -> Sequence[Manifest]:
+        """The objects that refer to this one by its name."""
+        return self._named_by.get(manifest, ())
+
+    @cached_property
+    def _named_by(self) -> dict[Manifest, list[Manifest]]:
+        table: dict[Manifest, list[Manifest]] = defaultdict(list)
+        for source in self.index.manifests:
+            for link in self.links(source):
+                if link.selector is None:
+                    for found in self.resolve(link):
+                        sources = table[found]
+                        if not sources or sources[-1] is not source:
+                            sources.append(source)
+        return table
