@@ -2,17 +2,24 @@
 
 import re
 from functools import cache
+from typing import Any
 
-from kubevet.syntax.steps import Steps
+from kubevet.syntax.steps import Steps, value_at
 
-_GAP = re.compile(r"(?:\s+|#.*)*")
+_GAP = re.compile(r"\s*+(?:#.*+\s*+)*+", re.ASCII)
 
 # The offsets of a field's key, of its value, and of its end.
 Block = tuple[int, int, int]
 
 
 class BlockMarks:
-    def __init__(self, text: str) -> None:
+    """A quoted or flow value may go on at any indentation, and so pose as a key or an item.
+
+    Hence a key must be found only once, and a list must have as many dashes as `value` has items.
+    """
+
+    def __init__(self, text: str, value: Any) -> None:
+        self._value = value
         self._text = text
         start = skip_gap(text, 0)
         self._blocks: dict[Steps, Block | None] = {(): (start, start, len(text))}
@@ -30,7 +37,7 @@ class BlockMarks:
             if self._text[start] in "[{":
                 block = None
             elif isinstance(step, int):
-                block = self._item(start, end, indent, step)
+                block = self._item(start, end, indent, step, steps)
             else:
                 block = self._entry(start, end, indent, step)
         self._blocks[steps] = block
@@ -38,23 +45,27 @@ class BlockMarks:
 
     def _entry(self, start: int, end: int, indent: int, key: str) -> Block | None:
         text = self._text
+        line = f"\n{' ' * indent}{key}:"
         if not text.startswith(key + ":", start):
-            start = text.find(f"\n{' ' * indent}{key}:", start, end) + indent + 1
-            if start == indent:
+            start = text.find(line, start, end) + indent + 1
+            if start == indent or text[start] in "#-":
                 return None
         after = start + len(key) + 1
-        if text[after] not in " \n":
+        if text[after] not in " \n" or text.find(line, after, end) > 0:
             return None
         if following := _next_key(indent).search(text, after, end):
             end = following.start()
-        value = skip_gap(text, after)
+        is_adjacent = text[after] == " " and text[after + 1] > "#"  # spares most values the pattern
+        value = after + 1 if is_adjacent else skip_gap(text, after)
         return start, value if value < end else start, end
 
-    def _item(self, start: int, end: int, indent: int, index: int) -> Block | None:
+    def _item(self, start: int, end: int, indent: int, index: int, steps: Steps) -> Block | None:
         dashes = self._dashes.get(start)
         if dashes is None:
             later = _next_dash(indent).finditer(self._text, start, end + 1)
             dashes = self._dashes[start] = [start, *(match.end() - 1 for match in later)]
+            if len(dashes) != len(value_at(self._value, steps[:-1])):
+                dashes.clear()
         if index >= len(dashes):
             return None
         if index + 1 < len(dashes):
@@ -71,9 +82,9 @@ def skip_gap(text: str, offset: int) -> int:
 
 @cache
 def _next_key(indent: int) -> re.Pattern[str]:
-    return re.compile(rf"\n {{{indent}}}(?![\s#]|-\s)")
+    return re.compile(rf"\n{' ' * indent}(?![\s#|>]|-\s)", re.ASCII)
 
 
 @cache
 def _next_dash(indent: int) -> re.Pattern[str]:
-    return re.compile(rf"\n {{{indent}}}-(?=\s)")
+    return re.compile(rf"\n{' ' * indent}-(?=\s)", re.ASCII)

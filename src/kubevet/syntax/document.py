@@ -64,7 +64,8 @@ class Document:
         """Where the key and the value of a field that exists start."""
         if self.style != "exact":
             if self._marks is None:
-                self._marks = (json_text.JsonMarks if self.style == "json" else BlockMarks)(self.text)
+                is_json = self.style == "json"
+                self._marks = json_text.JsonMarks(self.text) if is_json else BlockMarks(self.text, self.value)
             if found := self._marks.find(steps):
                 return found[0], found[1]
         if self._tree is None:

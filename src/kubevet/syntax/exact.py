@@ -6,7 +6,6 @@ import re
 from typing import Any, NamedTuple
 
 import yaml
-from yaml.cyaml import CParser
 from yaml.reader import ReaderError
 
 from kubevet import limits
@@ -38,6 +37,8 @@ def build(text: str) -> Built:
         message = " ".join(filter(None, [error.problem, error.context]))
         if text.startswith("\t", offset):
             message = "a tab cannot indent YAML; use spaces"
+        if "nesting depth" in message:  # libyaml looks ahead, and so may meet its own limit first
+            raise SyntaxFault.too_deep(offset) from None
         raise SyntaxFault(message, offset) from None
     except ReaderError as error:
         offset = len(text.encode()[: error.position].decode(errors="ignore"))
@@ -47,7 +48,7 @@ def build(text: str) -> Built:
 class _Builder:
     def __init__(self, text: str) -> None:
         self.text = text
-        self.next_event: Any = CParser(text).get_event
+        self.next_event: Any = yaml.CBaseLoader(text).get_event
         self.anchors: dict[str, tuple[Any, Mark, int, int]] = {}
         self.duplicates: list[Duplicate] = []
         self.nodes = 0
@@ -89,8 +90,7 @@ class _Builder:
 
     def descend(self, depth: int, offset: int) -> None:
         if depth > limits.NESTING:
-            message = f"nested deeper than the limit of {limits.NESTING} levels"
-            raise SyntaxFault(message, offset, is_limit=True)
+            raise SyntaxFault.too_deep(offset)
         self.deepest = max(self.deepest, depth)
 
     def alias(self, event: Any, depth: int) -> tuple[Any, Mark]:

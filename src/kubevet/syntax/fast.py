@@ -17,23 +17,33 @@ REFUSED: Any = object()
 # The substring test is far cheaper than its pattern, so it goes first.
 _HAZARDS = [
     ("&", re.compile(r"&(?<![^\s\[{,:]&)[\w-]")),  # an anchor, so perhaps a bomb
-    ("!", re.compile(r"!(?<![^\s\[{,:]!)")),  # a tag
+    ("!", re.compile(r"!(?<![^\s\[{,:]!)[!<]")),  # a standard tag; others are found afterwards
     ("<", re.compile(r"<<\s*:")),
-    ("\\", re.compile(r"\\(?:/|[xuU]0*3[aA])")),  # refused by kubectl, or a hidden colon
-    ("?", re.compile(r"\?(?<!\S\?)\s|[:-] +[\[{].*\?")),
+    ("\\", re.compile(r"\\(?:/|[xuU]0*(?:3[aA]|21))")),  # refused by kubectl, or a hidden : or !
+    ("?", re.compile(r"\?(?<![^\s\[{,]\?)\s|[\[{](?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}?]*+\?)")),
     ("- - ", re.compile("- - - - ")),
 ]
+_ODD_LINE_ENDS = "\x85\u2028\u2029\ufeff"
 _MOST_BRACKETS = 1000
 _TOO_INDENTED = " " * 2 * limits.NESTING
 _ORJSON_DEPTH = 254
 # Text to ryaml that may be a number or a boolean to Go.
 _DOUBTFUL_TEXT = re.compile(rb'"([yYnN]|[-+.0-9][-+.0-9a-fA-FxXoO_]*)"')
-# Whole numbers with a point, exponents, and integers near the end of the range.
-_DOUBTFUL_NUMBER = re.compile(rb"[:,\[]-?(?:\d+\.0[,\]}]|[\d.]+e|\d{19})")
+# Real numbers, and integers near the end of the range.
+_DOUBTFUL_NUMBER = re.compile(rb"[:,\[](-?\d++(?:[.e][\de+-]+|(?<=\d{19})))(?=[,\]}])")
+_SPACED_FRACTION = re.compile(r"\.\d*_")
+_NULL = re.compile(rb"null(?<=[:,\[]null)[,\]}]")
+_TAG = re.compile(r"!(?<![^\s\[{,:]!)")
 _NOT_FINITE = re.compile(r"\.(?:inf|Inf|INF|nan|NaN|NAN|[\d_]*[eE][-+]\d\d\d)")
-_FLOW_MAPPING = re.compile(r"\{(?!\})")
+_FLOW_MAPPING = re.compile(r"\{(?<![^\s\[{,:]\{)(?!\})")
+# The first `a` of {a, a: 1}, which leaves neither a null nor a colon behind.
+_FLOW_ENTRIES = r"""(?:(?:[^\[\]{},]++|\[[^\[\]]*+\]|\{[^{}]*+\})*+,){0,50}?\s*+["']?"""
+_KEY_WITHOUT_COLON = re.compile(
+    rf"""{_FLOW_MAPPING.pattern}{_FLOW_ENTRIES}([^\s\[\]{{}},:"']++)["']?\s*,{_FLOW_ENTRIES}\1["']?\s*:"""
+)
 _COMMENT = re.compile(r"#(?<!\S#).*")
-_COMMENT_LINE = re.compile(r"^ *#.*", re.MULTILINE)
+# The line, and as much of it as would stand unchanged in a quoted scalar.
+_COMMENT_LINE = re.compile(r"""^ *((#[^"'\\\n]*).*)""", re.MULTILINE)
 
 
 def read(text: str) -> Any:
@@ -52,16 +62,21 @@ def read(text: str) -> Any:
         return REFUSED
     if _misreads_scalar(text, encoded) or _may_hide_duplicate(text, encoded):
         return REFUSED
+    # A tag is missing from the value, unlike the ! of a script or of a CEL rule.
+    if "!" in text and text.count("!") != encoded.count(b"!") and _TAG.search(text):
+        return REFUSED
     return value
 
 
 def _is_hazardous(text: str) -> bool:
+    if len(text) > _MOST_BRACKETS and (
+        text.count("[") + text.count("{") - text.count("{}") > _MOST_BRACKETS or _TOO_INDENTED in text
+    ):
+        return True
     for sign, pattern in _HAZARDS:
         if sign in text and pattern.search(text):
             return True
-    return len(text) > _MOST_BRACKETS and (
-        text.count("[") + text.count("{") - text.count("{}") > _MOST_BRACKETS or _TOO_INDENTED in text
-    )
+    return not text.isascii() and any(end in text for end in _ODD_LINE_ENDS)
 
 
 def _misreads_scalar(text: str, encoded: bytes) -> bool:
@@ -71,9 +86,17 @@ def _misreads_scalar(text: str, encoded: bytes) -> bool:
         word = found.decode()
         if type(resolve(word)) is not str and _stands_unquoted(word, text):
             return True
-    if b"null" in encoded and (_NOT_FINITE.search(text) or _FLOW_MAPPING.search(text)):
+    if (
+        b"null" in encoded
+        and _NULL.search(encoded)
+        and (_NOT_FINITE.search(text) or _FLOW_MAPPING.search(text))
+    ):
         return True  # orjson writes infinity as null, and `{a}` has a key without a colon
-    return _DOUBTFUL_NUMBER.search(encoded) is not None
+    for number in _DOUBTFUL_NUMBER.findall(encoded):
+        is_fraction = b"." in number and b"e" not in number and not number.endswith(b".0")
+        if not is_fraction or _SPACED_FRACTION.search(text):
+            return True
+    return False
 
 
 def _stands_unquoted(word: str, text: str) -> bool:
@@ -91,9 +114,9 @@ def _may_hide_duplicate(text: str, encoded: bytes) -> bool:
     lost = text.count(":") - encoded.count(b":")
     if lost and "#" in text:
         if b"#" in encoded:
-            lines = (line.strip() for line in _COMMENT_LINE.findall(text))
-            comments = [line for line in lines if orjson.dumps(line)[1:-1] not in encoded]
+            lines = _COMMENT_LINE.findall(text)
+            comments = [line for line, start in lines if orjson.dumps(start.strip())[1:-1] not in encoded]
         else:
             comments = _COMMENT.findall(text)
         lost -= "".join(comments).count(":")
-    return lost != 0
+    return lost != 0 or ("{" in text and "," in text and _KEY_WITHOUT_COLON.search(text) is not None)

@@ -40,8 +40,7 @@ def read_values(text: str) -> list[tuple[int, int, Any, bool]]:
         except ValueError as error:
             raise SyntaxFault(str(error), start) from None
         except RecursionError:
-            message = f"nested deeper than the limit of {limits.NESTING} levels"
-            raise SyntaxFault(message, start, is_limit=True) from None
+            raise SyntaxFault.too_deep(start) from None
         values.append((start, end, value, bool(repeats)))
         start = _after_gap(text, end)
     return values

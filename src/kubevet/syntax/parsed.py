@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from kubevet import limits
 from kubevet.syntax.steps import Steps
 
 
@@ -13,6 +14,10 @@ class SyntaxFault(Exception):
         self.message = message
         self.offset = offset
         self.is_limit = is_limit
+
+    @classmethod
+    def too_deep(cls, offset: int) -> "SyntaxFault":
+        return cls(f"nested deeper than the limit of {limits.NESTING} levels", offset, is_limit=True)
 
 
 class Duplicate(NamedTuple):

@@ -19,6 +19,7 @@ _WORDS: dict[str, Scalar] = {
 }
 _INTEGER = re.compile(r"[-+]?(?:0[xX][0-9a-fA-F]+|0[bB][01]+|0[oO][0-7]+|(0[0-7]*)|[1-9][0-9]{0,19})")
 _FLOAT = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_BETWEEN_DIGITS = re.compile(r"(?<=[0-9])_(?=[0-9])")
 _INT64 = 2**63
 
 
@@ -28,7 +29,7 @@ def resolve(text: str) -> Scalar:
         return _WORDS[text]
     if text[0] not in "0123456789+-.":
         return text
-    digits = text if text[0] == "." else text.replace("_", "")
+    digits = _BETWEEN_DIGITS.sub("", text) if text[0] == "." else text.replace("_", "")
     if match := _INTEGER.fullmatch(digits):
         number = int(digits, 8 if match[1] else 0)
         if -_INT64 <= number < _INT64:

@@ -1,0 +1,76 @@
+import json
+from random import Random
+
+import pytest
+
+from kubevet.syntax.steps import leaves
+from kubevet.syntax.stream import read_documents
+from support import yaml_samples
+
+POD = """\
+kind: Pod
+spec:
+  containers:
+  - name: a
+    args: [one, two]
+    image:
+      nginx
+"""
+
+
+def place(text, steps, **options):
+    location = read_documents("a.yaml", text)[-1].locate(steps, **options)
+    return location.line, location.column
+
+
+@pytest.mark.parametrize(
+    ("steps", "expected"),
+    [
+        (("kind",), (1, 7)),
+        (("spec", "containers"), (3, 3)),
+        (("spec", "containers", 0, "name"), (4, 11)),
+        (("spec", "containers", 0, "args", 1), (5, 17)),
+        (("spec", "containers", 0, "image"), (6, 5)),
+        (("spec", "containers", 0, "missing", "deeper"), (4, 5)),
+        (("spec", "containers", 7), (3, 3)),
+    ],
+)
+def test_a_field_is_at_its_scalar_or_else_at_the_nearest_key(steps, expected):
+    assert place(POD, steps) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "steps", "expected"),
+    [
+        ('b: "\na: "\na: 1\n', ("a",), (3, 1)),
+        ("b: {\na: 1}\na: 1\n", ("a",), (3, 1)),
+        ("- '\n- '\n- b\n", (1,), (3, 3)),
+        ("b:\n- a: 1\n'- a': 2\n", ("- a",), (3, 1)),
+        ("b:\n# a:\n'# a': 2\n", ("# a",), (3, 1)),
+        ("a: 1\na: 2\n", ("a",), (2, 1)),
+        ("b: &b\n  a: 1\nc:\n  <<: *b\n", ("c", "a"), (2, 3)),
+    ],
+)
+def test_a_key_is_told_from_its_lookalikes(text, steps, expected):
+    assert place(text, steps, on_key=True) == expected
+
+
+def test_json_values_may_follow_each_other_on_a_line():
+    assert place('{"a": 1}\n{"a": 2} {"a": 3}', ("a",)) == (2, 16)
+
+
+@pytest.mark.parametrize("indent", [None, 2, "\t"])
+def test_each_json_scalar_is_where_it_is_written(indent):
+    random, checked = Random(1), 0
+    for _ in range(200):
+        value = {"v": read_documents("a.yaml", yaml_samples.document(random))[0].value}
+        text = "\n " + json.dumps(value, indent=indent, ensure_ascii=False)
+        [document] = read_documents("a.json", text)
+        assert document.value == value
+        for steps, scalar in leaves(value):
+            if scalar is not None:
+                location = document.locate(steps)
+                rest = text.split("\n")[location.line - 1][location.column - 1 :]
+                assert json.JSONDecoder().raw_decode(rest)[0] == scalar
+                checked += 1
+    assert checked > 200
