@@ -2,6 +2,7 @@ import os
 import shutil
 
 import pytest
+
 from support.apiserver import PROGRAMS, running_apiserver
 from support.project import Project
 

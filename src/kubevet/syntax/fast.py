@@ -20,7 +20,8 @@ _HAZARDS = [
     ("!", re.compile(r"!(?<![^\s\[{,:]!)[!<]")),  # a standard tag; others are found afterwards
     ("<", re.compile(r"<<\s*:")),
     ("\\", re.compile(r"\\(?:/|[xuU]0*(?:3[aA]|21))")),  # refused by kubectl, or a hidden : or !
-    ("?", re.compile(r"\?(?<![^\s\[{,]\?)\s|[\[{](?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}?]*+\?)")),
+    ("?", re.compile(r"\?(?<![^\s\[{,]\?)(?<![\w)] \?)\s")),  # an explicit key, but not CEL's a ? b : c
+    ("?", re.compile(r"[\[{](?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}?]*+\?)")),  # a ? in flow style
     ("- - ", re.compile("- - - - ")),
 ]
 _ODD_LINE_ENDS = "\x85\u2028\u2029\ufeff"
