@@ -74,3 +74,8 @@ def test_each_json_scalar_is_where_it_is_written(indent):
                 assert json.JSONDecoder().raw_decode(rest)[0] == scalar
                 checked += 1
     assert checked > 200
+
+
+def test_an_empty_last_item_is_not_taken_for_a_key():
+    [document] = read_documents("a.yaml", "a:\n  b:\n  -\nc: 1\n")
+    assert document.offsets(("a", "b")) == (5, 10)

@@ -53,7 +53,7 @@ class BlockMarks:
         after = start + len(key) + 1
         if text[after] not in " \n" or text.find(line, after, end) > 0:
             return None
-        if following := _next_key(indent).search(text, after, end):
+        if following := _next_key(indent).search(text, after, end + 1):
             end = following.start()
         is_adjacent = text[after] == " " and text[after + 1] > "#"  # spares most values the pattern
         value = after + 1 if is_adjacent else skip_gap(text, after)
