@@ -16,13 +16,15 @@ class Documentation(NamedTuple):
     failing: str
     fixed: str
     configuration: str
+    fixed_configuration: str  # differs where the fix is made in kubevet.yaml
 
 
 class RuleInfo:
     """`doc` is the reason, then optional `Configuration:` and `Example:` blocks.
 
     The example is a diff: lines marked `-` are only in the failing manifest, and lines marked `+`
-    only in the fixed one. `repeats` names rules that report the same fault, and say it better.
+    only in the fixed one. The configuration is a diff too, if its first line starts with a marker.
+    `repeats` names rules that report the same fault, and say it better.
     """
 
     def __init__(
@@ -57,9 +59,14 @@ class RuleInfo:
 
         reason, *rest = re.split(r"^(Configuration|Example):\n", cleandoc(self.doc), flags=re.MULTILINE)
         blocks = dict(zip(rest[::2], rest[1::2], strict=True))
-        lines = [line[4:] for line in blocks.get("Example", "").splitlines()]
-        failing, fixed = (
-            "".join(f"{line[2:]}\n" for line in lines if not line.startswith(other)) for other in "+-"
-        )
-        configuration = textwrap.dedent(blocks.get("Configuration", "")).strip()
-        return Documentation(reason.strip(), failing, fixed, configuration and configuration + "\n")
+        example, configuration = (blocks.get(name, "") for name in ("Example", "Configuration"))
+        if configuration[4:5] not in " +-":
+            configuration = textwrap.indent(configuration, "  ")
+        return Documentation(reason.strip(), *_sides(example), *_sides(configuration))
+
+
+def _sides(diff: str) -> tuple[str, str]:
+    """The text before and after the change."""
+    lines = [line[4:] for line in diff.rstrip().splitlines()]
+    before, after = ("".join(f"{line[2:]}\n" for line in lines if line[:1] != other) for other in "+-")
+    return before, after
