@@ -1,1 +1,26 @@
-"""kubevet"""
+"""Checks Kubernetes configuration before it is applied."""
+
+from kubevet.catalogue import effective_severity, rules
+from kubevet.checks.scorecard.rule import rule
+from kubevet.errors import ConfigError, InputError, KubevetError, RuleError, UsageError
+from kubevet.model.finding import Finding
+from kubevet.model.report import Report
+from kubevet.pipeline import check
+from kubevet.report.formats import render
+from kubevet.version import VERSION as __version__
+
+__all__ = [
+    "ConfigError",
+    "Finding",
+    "InputError",
+    "KubevetError",
+    "Report",
+    "RuleError",
+    "UsageError",
+    "__version__",
+    "check",
+    "effective_severity",
+    "render",
+    "rule",
+    "rules",
+]

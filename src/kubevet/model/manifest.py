@@ -20,6 +20,10 @@ class Origin:
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         return Location(self.file)
 
+    def locate_offset(self, offset: int) -> Location:
+        """The place of a character of the object's document."""
+        return Location(self.file)
+
     def value_source(self, steps: Steps) -> Location | None:
         """Where the field's value is written, if that is another place than the field."""
         return None
@@ -37,6 +41,9 @@ class Written(Origin):
 
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         return self.document.locate(self.base + steps, on_key=on_key)
+
+    def locate_offset(self, offset: int) -> Location:
+        return self.document.location_at(offset)
 
 
 class Unit:

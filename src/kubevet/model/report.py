@@ -7,6 +7,7 @@ from kubevet.model.finding import Finding
 from kubevet.model.manifest import Target
 from kubevet.model.rule_info import RANK
 from kubevet.model.secrets import Scrubber
+from kubevet.syntax.location import Location
 
 
 class Score:
@@ -42,6 +43,7 @@ class Report:
         self.files = 0
         self.skipped = 0
         self.scrub = Scrubber(())
+        self.fallback_location = Location("kubevet.yaml")  # for formats in which each finding needs a file
 
     def __repr__(self) -> str:
         return f"<Report: {len(self.findings)} findings, exit code {self.exit_code}>"

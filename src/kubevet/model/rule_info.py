@@ -46,6 +46,8 @@ class RuleInfo:
         self.level = level
         self.tags = [self.category] if tags is None else list(tags)
         self.repeats = repeats
+        self.shows_source = True  # false where the line at fault is a credential
+        self.quotes_values = True  # so its messages are scrubbed of the values of Secrets
 
     def __repr__(self) -> str:
         return f"<rule {self.name}>"

@@ -30,6 +30,11 @@ class Settings:
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
 
+    @property
+    def config_folder(self) -> str:
+        """Where the paths in the configuration start."""
+        return os.path.dirname(self.config_file) if self.config_file else self.root
+
     @cached_property
     def scorecard(self) -> Json:
         return mapping(self.config, "scorecard")

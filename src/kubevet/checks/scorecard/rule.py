@@ -59,6 +59,7 @@ def rule(
         made.check, made.applies_to, made.repeats = check, applies_to, repeats
         made.kinds = [kinds] if isinstance(kinds, str) else kinds
         made.grant, made.sees_tests, made.is_built_in = grant, sees_tests, is_built_in
+        made.quotes_values = not is_built_in
         if is_built_in:
             BUILT_IN.append(made)
         elif (collected := _collected.get()) is not None:

@@ -1,0 +1,36 @@
+"""Every rule that kubevet knows, and its severity under a configuration."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kubevet.checks.scorecard.loading import load_rules
+from kubevet.checks.scorecard.rule import BUILT_IN, DEFINED
+from kubevet.model.fields import Json
+from kubevet.model.rule_info import RuleInfo
+from kubevet.policy.config import load_settings
+from kubevet.policy.severity import Severities
+from kubevet.sources import rules as input_rules
+
+ALWAYS_ON_RULES: Sequence[RuleInfo] = [*input_rules.RULES]
+
+
+def built_in_rules() -> list[RuleInfo]:
+    return [*ALWAYS_ON_RULES, *BUILT_IN]
+
+
+def rules(**options: Any) -> list[tuple[RuleInfo, str | None]]:
+    """The built-in rules and the user's, each with its effective severity, or None if it is off."""
+    settings = load_settings(**options)
+    severities = Severities(settings.config)
+    known = [*ALWAYS_ON_RULES, *load_rules(settings.rules, settings)]
+    return [(rule, severities.severity(rule)) for rule in known]
+
+
+def effective_severity(
+    cluster_config: Json | None, rule: str, namespace_name: str | None = None, owner: str | None = None
+) -> str | None:
+    """The severity that a built-in or loaded rule has under a parsed `kubevet.yaml`; None if it is off."""
+    info = DEFINED.get(rule) or next((info for info in ALWAYS_ON_RULES if info.name == rule), None)
+    if info is None:
+        raise ValueError(f"no rule is called {rule!r}")
+    return Severities(cluster_config or {}).severity(info, namespace_name, owner)

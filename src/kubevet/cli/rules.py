@@ -1,0 +1,37 @@
+"""The commands that describe rules."""
+
+from fnmatch import fnmatchcase
+from typing import Any
+
+import kubevet
+from kubevet.cli import console
+from kubevet.errors import UsageError
+from kubevet.model.wording import did_you_mean
+from kubevet.report.json import dump
+from kubevet.report.rule_pages import explanation, rule_list
+
+
+def rules(patterns: list[str], format: str, **options: Any) -> int:
+    known = [
+        (rule, severity)
+        for rule, severity in kubevet.rules(**options)
+        if not patterns or any(fnmatchcase(rule.name, glob) or rule.category == glob for glob in patterns)
+    ]
+    if not known:
+        raise UsageError(f"no rule matches {' or '.join(patterns)}")
+    rows = [
+        {"name": r.name, "severity": severity, "level": r.level, "description": r.description, "tags": r.tags}
+        for r, severity in known
+    ]
+    console.write(dump(rows) if format == "json" else rule_list(known))
+    return 0
+
+
+def explain(rule: str, **options: Any) -> int:
+    known = kubevet.rules(**options)
+    for info, severity in known:
+        if rule in (info.name, info.name.partition(".")[2]):
+            console.write(explanation(info, severity))
+            return 0
+    advice = did_you_mean(rule, [info.name for info, _ in known]) or "`kubevet rules` lists them"
+    raise UsageError(f'no rule is called "{rule}"; {advice}')

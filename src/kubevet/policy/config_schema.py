@@ -1,0 +1,103 @@
+"""What `kubevet.yaml` may hold, as JSON Schema. It checks the file, and is published for editors."""
+
+from collections.abc import Sequence
+
+from kubevet.model.fields import Json
+from kubevet.model.package import GRANTS
+from kubevet.model.rule_info import SEVERITIES
+
+
+def _typed(kind: str | list[str], description: str, **more: object) -> Json:
+    return {"type": kind, **({"description": description} if description else {}), **more}
+
+
+def _text(description: str = "", **more: object) -> Json:
+    return _typed("string", description, **more)
+
+
+def _flag(description: str) -> Json:
+    return _typed("boolean", description)
+
+
+def _choice(values: Sequence[str], description: str = "") -> Json:
+    return _text(description, enum=list(values))
+
+
+def _list(item: Json, description: str) -> Json:
+    return _typed(["array", "null"], description, items=item)
+
+
+def _map(value: Json, description: str = "") -> Json:
+    return _typed(["object", "null"], description, additionalProperties=value)
+
+
+def _record(description: str, required: Sequence[str] = (), /, **fields: Json) -> Json:
+    more = {"required": list(required)} if required else {}
+    return _typed(["object", "null"], description, properties=fields, additionalProperties=False, **more)
+
+
+_SEVERITY = _choice(SEVERITIES)
+_BY_PATTERN = _map(_record("", severity=_SEVERITY), "By rule name, or a prefix and a final *.")
+
+_SCORECARD = _record(
+    "The scorecard's rules and their severities.",
+    enable=_flag("false: no built-in or Python scorecard rule runs."),
+    maxSeverity=_choice(SEVERITIES, "The cap; warning by default. Only error lets the scorecard fail a run."),
+    ruleDefaults=_record("For rules that declare no severity.", severity=_SEVERITY),
+    ruleOverrides=_record(
+        "The first that applies decides: byRule, byOwner, byNamespace.",
+        byRule=_map(
+            _record("", enabled=_flag("false: the rule is off."), severity=_SEVERITY),
+            "By exact rule name. Reaches every rule.",
+        ),
+        byOwner=_map(_BY_PATTERN, "By a package's owner, or a prefix and a final *."),
+        byNamespace=_map(_BY_PATTERN, "By namespace, or a prefix and a final *."),
+    ),
+    knownAnnotationDomains=_list(_text(), "Annotation domains that something in the cluster handles."),
+    networkPolicyKinds=_list(_text(), "The kinds that count as a network policy."),
+)
+_PACKAGE = _record(
+    "",
+    owner=_text("Who answers for it."),
+    description=_text("What it is for."),
+    unsafe=_list(_choice(GRANTS), "Grants, which switch single security rules off for it."),
+    annotationDomains=_list(_text(), "Annotation domains that it handles."),
+    dependsOn=_list(_text(), "Packages that it depends on."),
+    deprecated=_typed(["string", "boolean"], "What to use in its place."),
+)
+_EXTERNAL_NAME = _record(
+    "",
+    ["name"],
+    name=_text(),
+    kind=_text("Any kind, if left out."),
+    namespace=_text("Any namespace, if left out."),
+    by=_text("What makes it, or self."),
+)
+
+# Keys that stand for an option of the command, which then overrides them.
+OPTIONS: Json = {
+    "defaultNamespace": _text("The namespace of objects that state none."),
+    "failOn": _choice(SEVERITIES, "The lowest severity that fails the run; error by default."),
+    "rules": _list(_text(), "Files and folders with the team's own rules."),
+}
+
+SCHEMA: Json = {
+    "$schema": "http://json-schema.org/draft-07/schema#",
+    "title": "kubevet.yaml",
+    **_record(
+        "The configuration of kubevet. Paths start at this file.",
+        scorecard=_SCORECARD,
+        clusterDomain=_text("The cluster's DNS domain; cluster.local by default."),
+        secrets=_record(
+            "Where the values of Secrets may come from.",
+            accept=_list(
+                _choice(["inline", "sops", "external", "controller", "configuration"]),
+                "Unset: unchecked. Empty: nothing is accepted.",
+            ),
+        ),
+        externalNames=_list(_EXTERNAL_NAME, "Objects that exist in the cluster, but not in the input."),
+        packages=_map(_PACKAGE, "Facts about packages, by instance name."),
+        trustAnnotations=_flag("false: kubevet.dev/ignore and kubevet.dev/unsafe have no effect."),
+        **OPTIONS,
+    ),
+}

@@ -1,0 +1,18 @@
+"""The formats by name. Each is imported only when it is used."""
+
+from importlib import import_module
+
+from kubevet.errors import UsageError
+from kubevet.model.report import Report
+from kubevet.model.wording import listing
+
+FORMATS = ("text", "json", "sarif")
+
+
+def render(report: Report, format: str = "text", *, verbose: bool = False, colour: bool = False) -> str:
+    """The report in one of FORMATS. `verbose` and `colour` shape the text format."""
+    if format not in FORMATS:
+        raise UsageError(f"the format must be {listing(FORMATS, 'or')}, not {format!r}")
+    module = import_module(f"kubevet.report.{format}")
+    text: str = module.render(report, verbose, colour) if format == "text" else module.render(report)
+    return text

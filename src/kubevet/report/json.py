@@ -1,0 +1,32 @@
+"""The report as JSON."""
+
+from typing import Any
+
+import orjson
+
+from kubevet.model.report import Report
+
+
+def dump(value: Any) -> str:
+    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+
+
+def render(report: Report) -> str:
+    packages = [
+        {
+            "namespace": score.namespace,
+            "instance": score.instance,
+            "owner": score.owner,
+            "objects": score.objects,
+            "score": score.percent,
+        }
+        for score in report.scores
+    ]
+    return dump(
+        {
+            "findings": [finding.to_dict() for finding in report.findings],
+            "summary": report.summary,
+            "packages": packages,
+            "failures": report.failures,
+        }
+    )

@@ -1,0 +1,63 @@
+"""What a rule says about itself, for the terminal and for the manual."""
+
+import textwrap
+from collections.abc import Sequence
+
+from kubevet.model.rule_info import RuleInfo
+from kubevet.report.terminal import inert, wrapped
+
+
+def _examples(rule: RuleInfo) -> list[tuple[str, str]]:
+    doc = rule.documentation()
+    parts = [("With this kubevet.yaml", doc.configuration), ("Failing", doc.failing), ("Fixed", doc.fixed)]
+    return [(title, text) for title, text in parts if text]
+
+
+def _paragraphs(rule: RuleInfo) -> list[str]:
+    return [" ".join(part.split()) for part in rule.documentation().reason.split("\n\n") if part]
+
+
+def explanation(rule: RuleInfo, severity: str | None) -> str:
+    declared = f" (declared {rule.severity})" if rule.severity not in (None, severity) else ""
+    blocks = [
+        wrapped(f"{rule.name}: {rule.description}".removesuffix(": "), "", "  ")
+        + wrapped(
+            f"{severity or 'off'}{declared}; {rule.level} level; tags: {', '.join(rule.tags) or 'none'}"
+        ),
+        *map(wrapped, _paragraphs(rule)),
+        *(
+            [f"{title}:", *(f"    {inert(line)}" for line in text.splitlines())]
+            for title, text in _examples(rule)
+        ),
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+
+def rule_list(rules: Sequence[tuple[RuleInfo, str | None]]) -> str:
+    lines = []
+    for rule, severity in rules:
+        lines += [
+            f"{severity or 'off':8}{inert(rule.name)}",
+            *filter(None, wrapped(rule.description, " " * 12, " " * 12)),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def markdown_page(category: str, rules: Sequence[RuleInfo]) -> str:
+    rows = [
+        f"| [`{r.name}`](#{r.name.replace('.', '').lower()}) | {r.severity} | {r.description} |"
+        for r in rules
+    ]
+    blocks = [
+        f"# `{category}` rules",
+        "<!-- Made by scripts/generate_docs.py from the rules' own documentation. -->",
+        "\n".join(["| Rule | Declared severity | Asks that |", "| --- | --- | --- |", *rows]),
+    ]
+    for rule in rules:
+        blocks += [
+            f"## {rule.name}",
+            f"{rule.description}. Level: {rule.level}. Tags: {', '.join(rule.tags)}.",
+        ]
+        blocks += [textwrap.fill(paragraph, 110, break_on_hyphens=False) for paragraph in _paragraphs(rule)]
+        blocks += [f"{title}:\n\n```yaml\n{text}```" for title, text in _examples(rule)]
+    return "\n\n".join(blocks) + "\n"

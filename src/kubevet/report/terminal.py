@@ -1,0 +1,53 @@
+"""Lines for a terminal or a CI log: 80 columns wide, perhaps coloured, and never a command."""
+
+import re
+
+WIDTH = 80
+_STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "bold": "1", "frame": "34", "good": "32"}
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def inert(text: str) -> str:
+    """One line with control characters spelt out, which no terminal or CI runner acts on."""
+    if not text.isprintable():
+        text = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+    if text.lstrip().startswith("::"):
+        text = text.replace("::", r"\::", 1)
+    return text.replace("##[", r"##\[").replace("##vso[", r"##vso\[")
+
+
+def wrapped(text: str, first: str = "", later: str = "") -> list[str]:
+    """Breaks at spaces only, so that a path stays whole and can be clicked."""
+    lines: list[str] = []
+    for paragraph in text.split("\n"):
+        line, is_empty = later if lines else first, True
+        for word in map(inert, paragraph.split(" ")):
+            if not is_empty and len(line) + 1 + len(word) > WIDTH:
+                lines.append(line)
+                line, is_empty = later, True
+            line, is_empty = line + ("" if is_empty else " ") + word, False
+        lines.append(line.rstrip())
+    return lines
+
+
+def table(rows: list[list[str]], *, numbers_from: int = 99) -> list[str]:
+    """Aligned columns. The widest gives way if the rows would not fit."""
+    rows = [[inert(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    while sum(widths) + 2 * (len(widths) - 1) > WIDTH:
+        widths[widths.index(max(widths))] -= 1
+
+    def fitted(cell: str, column: int) -> str:
+        if len(cell) > (width := widths[column]):
+            cell = "..." + cell[3 - width :]
+        return cell.rjust(width) if column >= numbers_from else cell.ljust(width)
+
+    return ["  ".join(fitted(cell, column) for column, cell in enumerate(row)).rstrip() for row in rows]
+
+
+class Palette:
+    def __init__(self, colour: bool) -> None:
+        self._colour = colour
+
+    def __call__(self, style: str, text: str) -> str:
+        return f"\x1b[{_STYLES[style]}m{text}\x1b[0m" if self._colour and text else text

@@ -1,0 +1,89 @@
+"""The report for a person with little time: errors in full, warnings by rule, then the scores."""
+
+from collections import Counter, defaultdict
+
+from kubevet.model.finding import Finding
+from kubevet.model.report import Report
+from kubevet.model.rule_info import RANK
+from kubevet.model.wording import counted
+from kubevet.report.diagnostic import diagnostic, place_lines
+from kubevet.report.overlap import without_repeats
+from kubevet.report.terminal import Palette, inert, table, wrapped
+
+_MOST_PACKAGES = 25
+_PLACES_IN_ALL = 18  # shared among the rules, which each get two or three
+
+
+def render(report: Report, verbose: bool = False, colour: bool = False) -> str:
+    paint = Palette(colour)
+    findings = report.findings if verbose else without_repeats(report.findings)
+    in_full = [finding for finding in findings if verbose or finding.severity == "error"]
+    in_full.sort(key=lambda finding: -RANK[finding.severity])
+    blocks = [diagnostic(finding, report.scrub, paint) for finding in in_full]
+    if not verbose:
+        blocks += _groups(findings, report.fail_on, paint)
+    blocks += [_packages(report, verbose, paint), _summary(report, verbose, paint)]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _groups(findings: list[Finding], fail_on: str, paint: Palette) -> list[list[str]]:
+    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
+    for finding in findings:
+        # Info about the input says what was not checked, which a reader must not miss.
+        if finding.severity == "warning" or (
+            finding.severity == "info" and (finding.info.category == "input" or fail_on == "info")
+        ):
+            groups[finding.severity, finding.info.name].append(finding)
+    places = 3 if len(groups) * 3 <= _PLACES_IN_ALL else 2
+    order = sorted(groups, key=lambda key: (-RANK[key[0]], groups[key][0].info.is_scorecard, key[1]))
+    return [_group(groups[key], places, paint) for key in order]
+
+
+def _group(findings: list[Finding], places: int, paint: Palette) -> list[str]:
+    first, shown = findings[0], findings[:places]
+    label = paint(first.severity, f"{first.severity}[{inert(first.rule)}]")
+    count = counted(len(findings), "finding") + (f", the first {places}" if len(findings) > places else "")
+    lines = [f"{label}: {count}"]
+    shared_help = first.help if all(finding.help == first.help for finding in shown) else None
+    for index, finding in enumerate(shown):
+        if not index or (finding.message, finding.help) != (shown[index - 1].message, shown[index - 1].help):
+            own_help = f"; {finding.help}" if finding.help and not shared_help else ""
+            lines += wrapped(finding.message + own_help, "  ", "  ")
+        lines += [paint("frame", line) for line in place_lines(finding, "  --> ")]
+    return lines + (wrapped(shared_help, "  = help: ", " " * 10) if shared_help else [])
+
+
+def _packages(report: Report, verbose: bool, paint: Palette) -> list[str]:
+    scores = sorted(
+        (score for score in report.scores if score.total),
+        key=lambda score: (score.percent, score.namespace or "", score.instance),
+    )
+    if not scores:
+        return []
+    shown = scores if verbose else scores[:_MOST_PACKAGES]
+    counts = Counter([(f.subject.namespace, f.subject.instance, f.severity) for f in report.findings])
+    rows = [["package", "namespace", "objects", "errors", "warnings", "score"]]
+    for score in shown:
+        numbers = [
+            str(counts[score.namespace, score.instance, severity]) for severity in ("error", "warning")
+        ]
+        rows.append(
+            [score.instance, score.namespace or "-", str(score.objects), *numbers, f"{score.percent}%"]
+        )
+    head, *lines = table(rows, numbers_from=2)
+    if len(shown) < len(scores):
+        lines.append(f"... and {len(scores) - len(shown):,} more that score no lower")
+    return [paint("bold", head), *lines]
+
+
+def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:
+    summary = report.summary
+    checked = f"Checked {counted(report.objects, 'object')} in {counted(report.files, 'file')}"
+    if report.skipped:
+        checked += f"; left alone {counted(report.skipped, 'document')} of other tools"
+    counts = f"{counted(summary['errors'], 'error')}, {counted(summary['warnings'], 'warning')}, {summary['info']:,} info"
+    verdict = {0: "Passed", 1: "Failed", 2: "Incomplete"}[report.exit_code]
+    lines = wrapped(f"{checked}.")
+    if not verbose and summary["warnings"] + summary["info"]:
+        lines.append("--verbose lists every finding, and `kubevet explain RULE` shows a fix.")
+    return [*lines, paint("good" if report.ok else "error", f"{verdict}: {counts}.")]

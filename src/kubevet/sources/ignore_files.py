@@ -1,0 +1,86 @@
+"""Files in the syntax of `.gitignore`: what a walk leaves out, and who owns what."""
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from kubevet.sources.files import Unreadable, read_text
+
+_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
+
+
+def repository_root(folder: str) -> str | None:
+    for candidate in ancestors(folder):
+        if os.path.exists(os.path.join(candidate, ".git")):
+            return candidate
+    return None
+
+
+def ancestors(folder: str) -> Iterator[str]:
+    """A folder and all above it, nearest first."""
+    yield folder
+    while (parent := os.path.dirname(folder)) != folder:
+        yield (folder := parent)
+
+
+def lines_of(path: str) -> list[str]:
+    try:
+        return read_text(path).splitlines()
+    except Unreadable:
+        return []
+
+
+class Patterns:
+    """Patterns that are relative to one folder. The last that matches decides."""
+
+    def __init__(self, folder: str, lines: Iterable[str]) -> None:
+        self._skip = len(os.path.join(folder, ""))
+        self._folder = os.path.join(folder, "")
+        self._patterns = []
+        for number, line in enumerate(lines):
+            if line.strip() and not line.startswith("#"):
+                from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+                try:
+                    self._patterns.append((number, GitIgnoreSpecPattern(line)))
+                except ValueError:
+                    continue  # git, too, passes over a line that is no pattern
+        self._patterns.reverse()
+
+    def last_match(self, relative: str) -> tuple[int, bool] | None:
+        """The index of the deciding line, and whether it is a plain pattern and not a `!` one."""
+        for number, pattern in self._patterns:
+            if pattern.regex and pattern.regex.search(relative):
+                return number, bool(pattern.include)
+        return None
+
+    def verdict(self, path: str) -> bool | None:
+        if not path.startswith(self._folder):
+            return None
+        found = self.last_match(path[self._skip :].replace(os.sep, "/"))
+        return found[1] if found else None
+
+
+def is_ignored(path: str, layers: list[Patterns]) -> bool:
+    """A folder's path ends in a separator. Later layers are stronger."""
+    for layer in reversed(layers):
+        if (verdict := layer.verdict(path)) is not None:
+            return verdict
+    return False
+
+
+class CodeOwners:
+    def __init__(self, root: str) -> None:
+        self._root = root
+
+    @cached_property
+    def _rules(self) -> tuple[Patterns, list[list[str]]]:
+        paths = (os.path.join(self._root, name) for name in _CODEOWNERS)
+        lines = lines_of(next(filter(os.path.isfile, paths), ""))
+        rows = [line.replace("\\ ", "\0").partition(" #")[0].split() or [""] for line in lines]
+        return Patterns(self._root, (row[0].replace("\0", " ") for row in rows)), rows
+
+    def __call__(self, file: str) -> str | None:
+        patterns, rows = self._rules
+        found = patterns.last_match(file)
+        return rows[found[0]][1] if found and len(rows[found[0]]) > 1 else None

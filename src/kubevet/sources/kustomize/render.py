@@ -1,0 +1,28 @@
+"""Builds one Kustomize root."""
+
+from kubevet.model.finding import Finding
+from kubevet.model.manifest import Origin, Unit
+from kubevet.model.settings import Settings
+from kubevet.sources import rules, tools
+from kubevet.sources.files import as_text
+from kubevet.sources.kustomize.tree import Kustomizations
+from kubevet.sources.objects import Harvest, harvest
+from kubevet.syntax.location import Location
+from kubevet.syntax.stream import read_documents
+
+
+def build_root(folder: str, tree: Kustomizations, settings: Settings) -> tuple[Unit, Harvest]:
+    unit = Unit("kustomize", settings.shown(folder), package=settings.shown(folder))
+    layers = tree.closure([folder])
+    command = ["kustomize", "build"] if tools.is_installed("kustomize") else ["kubectl", "kustomize"]
+    try:
+        for layer in layers:
+            for _, written in layer.remote:
+                raise tools.ToolError(f"{written} is remote")
+        output = tools.run([*command, folder])
+    except tools.ToolError as error:
+        failed = Harvest()
+        failed.findings.append(Finding.at(rules.RENDER_FAILED, Location(layers[0].file, 1, 1), str(error)))
+        return unit, failed
+    documents = read_documents(unit.path, as_text(output))
+    return unit, harvest(documents, unit, lambda document, base: Origin(layers[0].file), is_meant=True)

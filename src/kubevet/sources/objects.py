@@ -1,0 +1,117 @@
+"""Tells Kubernetes objects from other documents, and makes manifests of them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from kubevet.model.fields import Json, text
+from kubevet.model.finding import Fault, Finding, Related, Subject
+from kubevet.model.manifest import Manifest, Origin, Unit, Written
+from kubevet.model.wording import nearest
+from kubevet.sources import rules
+from kubevet.syntax.document import Document, says_what_it_is
+from kubevet.syntax.steps import Steps
+
+# Tools whose own files have an apiVersion and a kind, but go to no cluster.
+_TOOL_GROUPS = (
+    *(".config.k8s.io", ".config.kubernetes.io", ".kubeadm.k8s.io", ".audit.k8s.io"),
+    *(".apiserver.k8s.io", ".kind.x-k8s.io", ".skaffold", ".backstage.io", ".eksctl.io", ".kpt.dev"),
+    *(".k3d.io", ".ctlptl.dev", ".garden.io", ".tanka.dev", ".clusterctl.cluster.x-k8s.io", ".k14s.io"),
+    *(".cli.kyverno.io", ".chainsaw.kyverno.io", ".kuttl.dev", ".k0sctl.k0sproject.io", ".kops.k8s.io"),
+)
+_NOT_TOOLS = ("flowcontrol.apiserver.k8s.io", "internal.apiserver.k8s.io", "kappctrl.k14s.io")
+
+OriginOf = Callable[[Document, Steps], Origin]
+
+
+class Harvest:
+    """What some documents held."""
+
+    def __init__(self) -> None:
+        self.manifests: list[Manifest] = []
+        self.findings: list[Finding] = []
+        self.skipped = 0
+
+
+def harvest(
+    documents: Iterable[Document], unit: Unit, origin_of: OriginOf = Written, *, is_meant: bool = False
+) -> Harvest:
+    """`is_meant` says that the documents are manifests, so that even a nameless broken one counts."""
+    result = Harvest()
+    broken = []
+    for document in documents:
+        if document.fault:
+            broken.append((document, document.fault))
+        elif document.value is not None:
+            start = len(result.manifests)
+            _collect(document.value, (), document, unit, origin_of, result)
+            if document.duplicates and len(result.manifests) > start:
+                result.findings += _duplicate_keys(document, result.manifests[start:], origin_of)
+    for document, fault in broken:
+        if is_meant or result.manifests or says_what_it_is(document.text):
+            rule = rules.LIMIT if fault.is_limit else rules.SYNTAX
+            place = origin_of(document, ()).locate_offset(fault.offset)
+            result.findings.append(Finding.at(rule, place, fault.message))
+        else:
+            result.skipped += 1
+    return result
+
+
+def _collect(
+    value: Any, base: Steps, document: Document, unit: Unit, origin_of: OriginOf, result: Harvest
+) -> None:
+    if type(value) is not dict:
+        result.skipped += 1
+        return
+    api_version, kind = value.get("apiVersion"), value.get("kind")
+    if not (api_version and kind and type(api_version) is str and type(kind) is str):
+        if "metadata" in value and ("apiVersion" in value or "kind" in value):
+            result.findings.append(_incomplete(value, origin_of(document, base)))
+        else:
+            result.skipped += 1
+    elif kind == "List" or (kind.endswith("List") and type(value.get("items")) is list):
+        for index, item in enumerate(value["items"] if type(value.get("items")) is list else ()):
+            if type(item) is dict and kind != "List" and "kind" not in item:
+                item = {"apiVersion": api_version, "kind": kind.removesuffix("List"), **item}
+            _collect(item, (*base, "items", index), document, unit, origin_of, result)
+    elif _is_for_another_tool(value, api_version, kind):
+        result.skipped += 1
+    else:
+        result.manifests.append(Manifest(value, origin_of(document, base), unit))
+
+
+def _is_for_another_tool(value: Json, api_version: str, kind: str) -> bool:
+    group, slash, _ = api_version.partition("/")
+    if not slash:
+        return api_version == "builtin" or kind == "Config" or not (_has_body(value) or api_version == "v1")
+    if f".{group}".endswith(_TOOL_GROUPS):
+        return group not in _NOT_TOOLS
+    return not _has_body(value)
+
+
+def _has_body(value: Json) -> bool:
+    return "metadata" in value or "spec" in value or nearest("metadata", value) is not None
+
+
+def _incomplete(value: Json, origin: Origin) -> Finding:
+    field = "kind" if text(value.get("apiVersion")) else "apiVersion"
+    misspelt = field if field in value else nearest(field, value)
+    place = origin.locate((misspelt,) if misspelt else (), on_key=True)
+    if field in value:
+        return Finding.at(rules.INCOMPLETE, place, f"{field} must be text, and not empty")
+    advice = f'did you mean "{field}" for "{misspelt}"?' if misspelt else None
+    return Finding.at(rules.INCOMPLETE, place, f"this object has no {field}", advice)
+
+
+def _duplicate_keys(document: Document, manifests: list[Manifest], origin_of: OriginOf) -> list[Finding]:
+    origin = origin_of(document, ())
+    findings = []
+    for steps, first, second in document.duplicates:
+        fault = Fault(
+            f'the key "{steps[-1]}" is written twice, and only the last value counts',
+            steps if len(manifests) == 1 else (),
+            "remove one, or merge the two",
+            related=[Related("the first is", origin.locate_offset(first))],
+        )
+        subject = Subject.of(manifests[0]) if len(manifests) == 1 else Subject()
+        findings.append(Finding(rules.DUPLICATE_KEY, "warning", fault, subject, origin.locate_offset(second)))
+    return findings
