@@ -1,0 +1,65 @@
+"""Writes the rule pages and the JSON Schema of kubevet.yaml under docs/."""
+
+import argparse
+import json
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+from kubevet.catalogue import built_in_rules
+from kubevet.model.rule_info import RuleInfo
+from kubevet.policy.config_schema import SCHEMA
+from kubevet.report.rule_pages import markdown_page
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+INDEX_HEAD = """\
+# Rules
+
+<!-- Made by scripts/generate_docs.py. -->
+
+`kubevet explain RULE` prints the same text as these pages. They give the severity that a rule declares;
+`kubevet rules` gives the one that it has after [your overrides and the cap](../scorecard.md#severity).
+
+| Category | Rules |
+| --- | --- |
+"""
+
+
+def pages() -> dict[str, str]:
+    categories: dict[str, list[RuleInfo]] = defaultdict(list)
+    for rule in sorted(built_in_rules(), key=lambda rule: rule.name):
+        categories[rule.category].append(rule)
+    rows = [
+        f"| [{name}]({name}.md) | {', '.join(rule.name.partition('.')[2] for rule in rules)} |\n"
+        for name, rules in categories.items()
+    ]
+    return {
+        **{f"rules/{name}.md": markdown_page(name, rules) for name, rules in categories.items()},
+        "rules/README.md": INDEX_HEAD + "".join(rows),
+        "kubevet.schema.json": json.dumps(SCHEMA, indent=2) + "\n",
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="change nothing, and fail if a file is stale")
+    parser.add_argument("--docs", type=Path, default=DOCS, help="the folder to fill (default: docs/)")
+    options = parser.parse_args()
+
+    wanted = {options.docs / name: text.encode() for name, text in pages().items()}
+    outdated = [path for path in wanted if not path.exists() or path.read_bytes() != wanted[path]]
+    left_over = sorted(set(options.docs.glob("rules/*.md")) - set(wanted))
+    if options.check:
+        for path in outdated + left_over:
+            print(f"{path} is stale; run python scripts/generate_docs.py", file=sys.stderr)
+        return int(bool(outdated or left_over))
+    for path in outdated:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(wanted[path])
+    for path in left_over:
+        path.unlink()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
