@@ -72,4 +72,4 @@ class Selector(tuple[Requirement, ...]):
         return Selector([requirement for requirement in self if requirement.key not in keys])
 
     def __str__(self) -> str:
-        return ",".join(map(str, self))
+        return ", ".join(map(str, self))

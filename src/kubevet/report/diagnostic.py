@@ -43,11 +43,9 @@ def diagnostic(finding: Finding, scrub: Scrubber, paint: Palette) -> list[str]:
     lines += place_lines(finding, f"{gutter}--> ", with_column=True)
     if parts := excerpt_of(finding, scrub):
         before, token, after = _fitted(parts, WIDTH - len(number) - 3)
-        lines += [
-            paint("frame", f"{gutter} |"),
-            f"{paint('frame', f'{number} |')} {before}{token}{after}".rstrip(),
-            f"{paint('frame', f'{gutter} |')} {' ' * len(before)}{paint(finding.severity, '^' * (len(token) or 1))}",
-        ]
+        bar, carets = paint("frame", f"{gutter} |"), paint(finding.severity, "^" * (len(token) or 1))
+        source = f"{paint('frame', f'{number} |')} {before}{token}{after}".rstrip()
+        lines += [bar, source, f"{bar} {' ' * len(before)}{carets}"]
     notes = [f"note: {message} at {place}" for message, place in finding.related]
     if finding.help:
         notes.append(f"help: {finding.help}")

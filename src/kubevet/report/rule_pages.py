@@ -9,7 +9,11 @@ from kubevet.report.terminal import inert, wrapped
 
 def _examples(rule: RuleInfo) -> list[tuple[str, str]]:
     doc = rule.documentation()
-    parts = [("With this kubevet.yaml", doc.configuration), ("Failing", doc.failing), ("Fixed", doc.fixed)]
+    parts = [("With this kubevet.yaml", doc.configuration), ("Failing", doc.failing)]
+    if doc.fixed != doc.failing:
+        parts.append(("Fixed", doc.fixed))
+    if doc.fixed_configuration != doc.configuration:
+        parts.append(("Fixed kubevet.yaml", doc.fixed_configuration))
     return [(title, text) for title, text in parts if text]
 
 

@@ -17,11 +17,13 @@ def inert(text: str) -> str:
 
 
 def wrapped(text: str, first: str = "", later: str = "") -> list[str]:
-    """Breaks at spaces only, so that a path stays whole and can be clicked."""
+    """Breaks at spaces. Only a word that no line could hold is cut."""
     lines: list[str] = []
+    room = WIDTH - max(len(first), len(later))
     for paragraph in text.split("\n"):
         line, is_empty = later if lines else first, True
-        for word in map(inert, paragraph.split(" ")):
+        words = map(inert, paragraph.split(" "))
+        for word in (inert(w[at : at + room]) for w in words for at in range(0, len(w) or 1, room)):
             if not is_empty and len(line) + 1 + len(word) > WIDTH:
                 lines.append(line)
                 line, is_empty = later, True

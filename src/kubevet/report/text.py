@@ -50,6 +50,8 @@ def _group(findings: list[Finding], places: int, paint: Palette) -> list[str]:
             own_help = f"; {finding.help}" if finding.help and not shared_help else ""
             lines += wrapped(finding.message + own_help, "  ", "  ")
         lines += [paint("frame", line) for line in place_lines(finding, "  --> ")]
+        for message, place in finding.related[:1]:
+            lines += wrapped(f"{message} at {place}", " " * 6, " " * 6)
     return lines + (wrapped(shared_help, "  = help: ", " " * 10) if shared_help else [])
 
 
@@ -81,7 +83,8 @@ def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:
     checked = f"Checked {counted(report.objects, 'object')} in {counted(report.files, 'file')}"
     if report.skipped:
         checked += f"; left alone {counted(report.skipped, 'document')} of other tools"
-    counts = f"{counted(summary['errors'], 'error')}, {counted(summary['warnings'], 'warning')}, {summary['info']:,} info"
+    errors, warnings = counted(summary["errors"], "error"), counted(summary["warnings"], "warning")
+    counts = f"{errors}, {warnings}, {summary['info']:,} info"
     verdict = {0: "Passed", 1: "Failed", 2: "Incomplete"}[report.exit_code]
     lines = wrapped(f"{checked}.")
     if not verbose and summary["warnings"] + summary["info"]:

@@ -1,12 +1,14 @@
 """Files in the syntax of `.gitignore`: what a walk leaves out, and who owns what."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from kubevet.sources.files import Unreadable, read_text
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
+_NOT_PLAIN = re.compile(r"\[.*\]|[*?!/\\\s]")
 
 
 def repository_root(folder: str) -> str | None:
@@ -30,28 +32,34 @@ def lines_of(path: str) -> list[str]:
         return []
 
 
+@cache
+def _compiled(line: str) -> re.Pattern[str] | None:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    try:
+        return GitIgnoreSpecPattern(line).regex
+    except ValueError:
+        return None  # git, too, passes over a line that is no pattern
+
+
 class Patterns:
     """Patterns that are relative to one folder. The last that matches decides."""
 
     def __init__(self, folder: str, lines: Iterable[str]) -> None:
         self._skip = len(os.path.join(folder, ""))
         self._folder = os.path.join(folder, "")
-        self._patterns = []
-        for number, line in enumerate(lines):
-            if line.strip() and not line.startswith("#"):
-                from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-                try:
-                    self._patterns.append((number, GitIgnoreSpecPattern(line)))
-                except ValueError:
-                    continue  # git, too, passes over a line that is no pattern
-        self._patterns.reverse()
+        # Most patterns never come near a manifest. One is compiled when its longest plain part is met.
+        self._patterns = [
+            (number, max(_NOT_PLAIN.split(line), key=len), line)
+            for number, line in enumerate(lines)
+            if line.strip() and not line.startswith("#")
+        ][::-1]
 
     def last_match(self, relative: str) -> tuple[int, bool] | None:
         """The index of the deciding line, and whether it is a plain pattern and not a `!` one."""
-        for number, pattern in self._patterns:
-            if pattern.regex and pattern.regex.search(relative):
-                return number, bool(pattern.include)
+        for number, plain_part, line in self._patterns:
+            if plain_part in relative and (regex := _compiled(line)) and regex.search(relative):
+                return number, not line.startswith("!")
         return None
 
     def verdict(self, path: str) -> bool | None:

@@ -98,6 +98,6 @@ def _read(entry: Found, unit: Unit, settings: Settings) -> Harvest:
 
 
 def _unlisted(result: Harvest) -> list[Finding]:
-    places = [m.origin.locate(()) for m in result.manifests[:1]] or [f.location for f in result.findings[:1]]
+    places = [*(m.origin.locate(()) for m in result.manifests[:1]), *(f.location for f in result.findings)]
     message = "no kustomization lists this file, so it is not checked"
-    return [Finding.at(rules.UNLISTED, place, message) for place in places if place]
+    return [Finding.at(rules.UNLISTED, place, message) for place in places[:1] if place]

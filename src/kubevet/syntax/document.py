@@ -72,7 +72,10 @@ class Document:
             self._tree = exact.build(self.text).mark
         mark = self._tree
         for step in steps:
-            mark = mark.children[step]
+            try:
+                mark = mark.children[step]
+            except (LookupError, TypeError):
+                break  # a user's rule has changed the object
         return mark.key, mark.value
 
     def location_at(self, offset: int) -> Location:

@@ -1,0 +1,67 @@
+import json
+import re
+import subprocess
+import sys
+
+import yaml
+from jsonschema import Draft7Validator
+
+import kubevet
+from support.manifests import deployment
+from support.project import REPOSITORY
+
+DOCS = REPOSITORY / "docs"
+PAGES = [REPOSITORY / "README.md", *sorted(DOCS.glob("*.md"))]
+
+
+def generate(*arguments):
+    command = [sys.executable, REPOSITORY / "scripts/generate_docs.py", *arguments]
+    return subprocess.run(command, capture_output=True, text=True)
+
+
+def blocks(page, language):
+    return re.findall(
+        rf"^```{language}\n(.*?)^```", page.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL
+    )
+
+
+def test_generated_files_are_fresh():
+    done = generate("--check")
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_check_sees_changed_missing_and_left_over_files(tmp_path):
+    generate("--docs", tmp_path)
+    (tmp_path / "rules/security.md").write_text("changed")
+    (tmp_path / "rules/input.md").rename(tmp_path / "rules/old.md")
+    done = generate("--check", "--docs", tmp_path)
+    assert done.returncode == 1
+    assert sorted(re.findall(r"(\w+)\.md is stale", done.stderr)) == ["input", "old", "security"]
+
+
+def test_the_schema_is_valid_and_accepts_the_manuals_configurations():
+    schema = json.loads((DOCS / "kubevet.schema.json").read_bytes())
+    Draft7Validator.check_schema(schema)
+    validator = Draft7Validator(schema)
+    assert not validator.is_valid({"scorecard": {"maxSeverity": "fatal"}})
+    for name in ("configuration.md", "scorecard.md", "packages.md"):
+        validator.validate(yaml.safe_load(blocks(DOCS / name, "yaml")[0]))
+
+
+def test_the_manuals_python_rule_works(project):
+    project.write({"org.py": blocks(DOCS / "python-rules.md", "python")[0]})
+    project.write(
+        {"a.yaml": [deployment("one", spec={"replicas": 1}), deployment("two", spec={"replicas": 2})]}
+    )
+    found = project.check("--rules", "org.py").where("acme.*")
+    assert [(finding["resource"], finding["path"]) for finding in found] == [("one", "spec.replicas")]
+
+
+def test_the_readme_quotes_the_examples_real_output():
+    assert blocks(PAGES[0], "text")[0] in kubevet.render(kubevet.check("examples/shop", root=REPOSITORY))
+
+
+def test_links_lead_to_files():
+    for page in PAGES:
+        for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
