@@ -1,0 +1,164 @@
+"""Finds and reads the files that hold the tests of the user's rules."""
+
+import json
+import os
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from kubevet.checks.schema.json_schema import shape_of
+from kubevet.checks.schema.shapes import Problem, Shape
+from kubevet.errors import ConfigError
+from kubevet.model.fields import Json
+from kubevet.model.rule_info import SEVERITIES
+from kubevet.model.settings import Settings
+from kubevet.policy import config_schema
+from kubevet.sources.discovery import discover
+from kubevet.sources.files import Unreadable, read_text
+from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
+from kubevet.syntax.stream import read_documents
+
+TEST_SUFFIXES = (".test.yaml", ".test.yml")
+_RULE_SUFFIXES = (".py", ".yaml", ".yml")
+_OUR_KEYS = re.compile(r"""\b(?:manifests|expect)["']?\s*:""")
+
+
+def _record(*required: str, **fields: Json) -> Json:
+    return {"type": "object", "properties": fields, "additionalProperties": False, "required": list(required)}
+
+
+def _list(item: Json) -> Json:
+    return {"type": "array", "items": item}
+
+
+_TEXT = {"type": "string"}
+PATTERN_FIELDS: dict[str, Json] = {
+    "rule": _TEXT,
+    "severity": {**_TEXT, "enum": list(SEVERITIES)},
+    **dict.fromkeys(("kind", "namespace", "resource", "message", "path"), _TEXT),
+    "line": {"type": "integer"},
+}
+_CASE = _record(
+    *("name", "manifests", "expect"),
+    name=_TEXT,
+    manifests={},
+    config=config_schema.SCHEMA,
+    expect=_list(_record(**PATTERN_FIELDS)),
+)
+_SCHEMA = _record("tests", rules=_list(_TEXT), tests=_list(_CASE))
+
+
+class Case(NamedTuple):
+    name: str
+    place: Location
+    manifests: str
+    config: Json
+    expected: list[tuple[Json, Location]]
+    has_lines: bool  # false where the manifests were given as objects
+
+
+class Suite(NamedTuple):
+    path: str
+    rules: list[str]
+    cases: list[Case]
+
+
+def find_test_files(paths: Sequence[str], settings: Settings) -> tuple[list[str], list[str]]:
+    """Our test files, and those of the same suffix that are another tool's. A rule stands for its test."""
+    ours, foreign = [], []
+    for found in discover(paths, settings):
+        if found.kind != "file":
+            continue
+        if found.path.endswith(TEST_SUFFIXES):
+            (ours if found.is_named or _is_ours(found.path) else foreign).append(found.path)
+        elif found.is_named:
+            ours += _existing(os.path.splitext(found.path)[0], TEST_SUFFIXES) or [found.path]
+    return list(dict.fromkeys(ours)), foreign
+
+
+def _existing(stem: str, suffixes: Sequence[str]) -> list[str]:
+    return [stem + suffix for suffix in suffixes if os.path.isfile(stem + suffix)]
+
+
+def _namesake_rules(path: str) -> Iterator[str]:
+    for file in _existing(path.rpartition(".test.")[0], _RULE_SUFFIXES):
+        with suppress(Unreadable):
+            if not file.endswith(".py") and "kubevious.io/" not in read_text(file):
+                continue
+        yield file
+
+
+def _is_ours(path: str) -> bool:
+    """Helm values, Compose files and promtool's tests are called `*.test.yaml` too."""
+    try:
+        return bool(_OUR_KEYS.search(read_text(path))) or any(_namesake_rules(path))
+    except Unreadable:
+        return True  # reading it says what is wrong
+
+
+def read_suite(path: str, settings: Settings) -> Suite:
+    """Raises ConfigError, with a line for each mistake."""
+    document = _only_document(path, settings.shown(path))
+    problems = shape_of(_SCHEMA).check(document.value) or list(_further_problems(document.value, path))
+    if problems:
+        raise ConfigError(
+            "\n".join(
+                "; ".join(filter(None, [f"{document.locate(p.steps)}: {p.message(quote=False)}", p.help]))
+                for p in problems
+            )
+        )
+    listed = [os.path.join(os.path.dirname(path), file) for file in document.value.get("rules") or ()]
+    rules = listed or list(_namesake_rules(path)) or list(settings.rules)
+    if not rules:
+        raise ConfigError(f"{document.locate(())}: no rule to test; list its file under `rules:`")
+    return Suite(path, rules, [_case(document, index) for index in range(len(document.value["tests"]))])
+
+
+def _only_document(path: str, shown: str) -> Document:
+    try:
+        documents = read_documents(shown, read_text(path))
+    except Unreadable as problem:
+        raise ConfigError(f"{shown}: {problem}") from None
+    for document in documents:
+        if document.fault:
+            raise ConfigError(f"{document.location_at(document.fault.offset)}: {document.fault.message}")
+        for steps, _, second in document.duplicates:
+            raise ConfigError(f'{document.location_at(second)}: the key "{steps[-1]}" is written twice')
+    documents = [document for document in documents if document.value is not None]
+    if not documents:
+        raise ConfigError(f"{shown}:1: this test file is empty")
+    if len(documents) > 1:
+        raise ConfigError(f"{documents[1].locate(())}: a second document; a test file is only one")
+    return documents[0]
+
+
+def _further_problems(content: Json, path: str) -> Iterator[Problem]:
+    """What the schema cannot say."""
+    for index, file in enumerate(content.get("rules") or ()):
+        if not os.path.exists(os.path.join(os.path.dirname(path), file)):
+            yield Problem(("rules", index), f"names {file}, which does not exist", help="paths start here")
+    if not content["tests"]:
+        yield Problem(("tests",), "is empty")
+    for index, test in enumerate(content["tests"]):
+        for problem in Shape((str, list)).check(test["manifests"]) or ():
+            problem.steps = ("tests", index, "manifests")
+            yield problem
+        for at, pattern in enumerate(test["expect"]):
+            if "line" in pattern and isinstance(test["manifests"], list):
+                yield Problem(("tests", index, "expect", at, "line"), "needs the manifests as text")
+
+
+def _case(document: Document, index: int) -> Case:
+    test = document.value["tests"][index]
+    manifests = test["manifests"]
+    is_text = isinstance(manifests, str)
+    if not is_text:
+        manifests = "".join(f"---\n{json.dumps(entry, ensure_ascii=False)}\n" for entry in manifests)
+    expected = [
+        (pattern, document.locate(("tests", index, "expect", at)))
+        for at, pattern in enumerate(test["expect"])
+    ]
+    place = document.locate(("tests", index))
+    return Case(test["name"], place, manifests, test.get("config") or {}, expected, is_text)
