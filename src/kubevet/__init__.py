@@ -6,6 +6,7 @@ from kubevet.errors import ConfigError, InputError, KubevetError, RuleError, Usa
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
 from kubevet.pipeline import check
+from kubevet.questions import query
 from kubevet.report.formats import render
 from kubevet.version import VERSION as __version__
 
@@ -20,6 +21,7 @@ __all__ = [
     "__version__",
     "check",
     "effective_severity",
+    "query",
     "render",
     "rule",
     "rules",

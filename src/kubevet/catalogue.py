@@ -7,9 +7,11 @@ from kubevet.checks.scorecard.loading import load_rules
 from kubevet.checks.scorecard.rule import BUILT_IN, DEFINED
 from kubevet.model.fields import Json
 from kubevet.model.rule_info import RuleInfo
+from kubevet.model.settings import Settings
 from kubevet.policy.config import load_settings
 from kubevet.policy.severity import Severities
 from kubevet.sources import rules as input_rules
+from kubevet.sources.rule_files import configured_documents, rule_files
 
 ALWAYS_ON_RULES: Sequence[RuleInfo] = [*input_rules.RULES]
 
@@ -18,12 +20,26 @@ def built_in_rules() -> list[RuleInfo]:
     return [*ALWAYS_ON_RULES, *BUILT_IN]
 
 
+class TeamRules:
+    """The scorecard with the team's Python rules, and the Kubik documents under `rules:`."""
+
+    def __init__(self, settings: Settings) -> None:
+        python_files, kubik_files = rule_files(settings)
+        self.scorecard = load_rules(python_files, settings)
+        self.kubik_documents = configured_documents(kubik_files, settings)
+
+
 def rules(**options: Any) -> list[tuple[RuleInfo, str | None]]:
     """The built-in rules and the user's, each with its effective severity, or None if it is off."""
     settings = load_settings(**options)
-    severities = Severities(settings.config)
-    known = [*ALWAYS_ON_RULES, *load_rules(settings.rules, settings)]
-    return [(rule, severities.severity(rule)) for rule in known]
+    severities, team = Severities(settings.config, settings), TeamRules(settings)
+    known = [(rule, severities.severity(rule)) for rule in (*ALWAYS_ON_RULES, *team.scorecard)]
+    if team.kubik_documents:
+        from kubevet.checks.kubik.documents import rules_in
+
+        for rule in rules_in(team.kubik_documents):
+            known.append((rule, None if rule.is_disabled else severities.severity(rule)))
+    return known
 
 
 def effective_severity(

@@ -1,26 +1,19 @@
 """One run: from paths, through the checks and the policy, to the report."""
 
-import os
-from collections.abc import Iterable
 from typing import Any
 
-from kubevet.catalogue import ALWAYS_ON_RULES
-from kubevet.checks.scorecard.loading import load_rules
+from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
 from kubevet.checks.scorecard.runner import Scorecard
-from kubevet.errors import InputError
-from kubevet.graph.cluster import Cluster
-from kubevet.graph.links import LinkReader
-from kubevet.graph.table import TABLE
+from kubevet.model.finding import Finding
+from kubevet.model.kinds import KUBIK_GROUP
+from kubevet.model.manifest import Manifest
 from kubevet.model.report import Report
-from kubevet.model.secrets import Scrubber
-from kubevet.policy.config import load_settings
+from kubevet.model.rule_info import RuleInfo
 from kubevet.policy.findings import graded, in_reading_order, scrub_messages
+from kubevet.policy.selection import unmatched
 from kubevet.policy.severity import Severities
-from kubevet.sources.ignore_files import CodeOwners
-from kubevet.sources.inputs import load_inputs
+from kubevet.run import Paths, Run
 from kubevet.syntax.location import Location
-
-Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 def check(paths: Paths = ".", **options: Any) -> Report:
@@ -28,27 +21,55 @@ def check(paths: Paths = ".", **options: Any) -> Report:
 
     Raises KubevetError if the run cannot start. A rule that breaks on the way is in `Report.failures`.
     """
-    arguments = [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
-    settings = load_settings(**options)
-    severities = Severities(settings.config)
-    rules = load_rules(settings.rules, settings)
-    inputs = load_inputs(arguments, settings)
-
-    findings = graded(inputs.findings, severities)
-    if not inputs.manifests and not any(finding.severity == "error" for finding in findings):
-        raise InputError(f"no Kubernetes object in {', '.join(arguments) or 'the input'}")
-    scorecard = Scorecard(rules, severities)
-    reader, code_owners = LinkReader(TABLE), CodeOwners(settings.root)
-    for target in inputs.targets:
-        findings += scorecard.run(Cluster(target, settings, reader, code_owners))
-
+    run = Run(paths, **options)
+    settings = run.settings
+    severities, rules = Severities(settings.config, settings), TeamRules(settings)
     report = Report(settings.fail_on)
-    report.scrub = Scrubber.of(inputs.manifests)
+
+    findings = graded(run.inputs.findings, severities)
+    kubik_rules, kubik_findings = _run_kubik(run, rules.kubik_documents, severities, report)
+    findings += kubik_findings
+    known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
+    report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
+    scorecard = Scorecard(rules.scorecard, severities)
+    for cluster in run.clusters:
+        findings += scorecard.run(cluster)
+    report.scores = scorecard.scores
+    report.failures += scorecard.failures.values()
+    return _completed(report, findings, run)
+
+
+def _run_kubik(
+    run: Run, configured: list[Manifest], severities: Severities, report: Report
+) -> tuple[list[RuleInfo], list[Finding]]:
+    settings, inputs = run.settings, run.inputs
+    local = [manifest for manifest in inputs.manifests if manifest.group == KUBIK_GROUP]
+    local = [] if settings.skip_local_rules else [*inputs.library_rules, *local]
+    if settings.skip_cluster_scope:
+        local = [manifest for manifest in local if manifest.kind != "ClusterRule"]
+    if not (documents := [*configured, *local]):
+        return [], []
+    from kubevet.checks.kubik.documents import attach_applicators, rules_in
+    from kubevet.checks.kubik.runner import Kubik
+
+    rules = rules_in(documents)
+    findings = list(attach_applicators(documents, rules))
+    if settings.skip_cluster_scope:
+        findings = []  # the rules that they miss were left out on request
+    kubik = Kubik([rule for rule in rules if severities.severity(rule)])
+    findings += [finding for in_target in kubik.run(run.clusters) for finding in in_target]
+    report.failures += kubik.failures
+    report.notices += kubik.notices
+    return list(rules), graded(findings, severities)
+
+
+def _completed(report: Report, findings: list[Finding], run: Run) -> Report:
+    settings, inputs = run.settings, run.inputs
+    report.scrub = run.scrub
     scrub_messages(findings, report.scrub)
     report.findings = in_reading_order(findings)
-    report.scores, report.targets = scorecard.scores, inputs.targets
-    report.failures = [report.scrub(failure) for failure in scorecard.failures.values()]
-    report.notices = list(severities.unknown_rules([rule.name for rule in (*ALWAYS_ON_RULES, *rules)]))
+    report.targets = inputs.targets
+    report.failures = [report.scrub(failure) for failure in report.failures]
     report.objects, report.skipped = len(inputs.manifests), inputs.skipped
     report.files = len({manifest.origin.file for manifest in inputs.manifests})
     if settings.config_file:

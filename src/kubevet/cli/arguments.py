@@ -1,7 +1,10 @@
 """The commands and their options. Most options go to the library under the same name."""
 
 import argparse
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
+from kubevet.model.fields import comma_list
 from kubevet.model.rule_info import SEVERITIES
 from kubevet.report.formats import FORMATS
 from kubevet.version import VERSION
@@ -15,14 +18,14 @@ def parser() -> argparse.ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"kubevet {VERSION}")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, (purpose, _) in COMMANDS.items():
-        commands.add_parser(name, help=purpose, add_help=False)
+    for name, command in COMMANDS.items():
+        commands.add_parser(name, help=command.purpose, add_help=False)
     return top
 
 
 def command_parser(name: str) -> argparse.ArgumentParser:
     """Only the command that runs has its options built."""
-    purpose, groups = COMMANDS[name]
+    purpose, _, groups = COMMANDS[name]
     command = argparse.ArgumentParser(prog=f"kubevet {name}", description=purpose, allow_abbrev=False)
     for add_options in groups:
         add_options(command)
@@ -31,6 +34,28 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 def _paths(command: argparse.ArgumentParser) -> None:
     command.add_argument("paths", nargs="*", metavar="PATH", help="a file, folder, glob or - (default: .)")
+    command.add_argument("--stream", action="store_true", help="read standard input too")
+
+
+def input_paths(options: dict[str, Any]) -> list[str]:
+    """Takes from `options` what only the command line has."""
+    options.pop("accepted", None)
+    return [*options.pop("paths"), *(["-"] if options.pop("stream") else [])] or ["."]
+
+
+class _Words(argparse.Action):
+    """A list, given as several words, with commas, or by repeating the option."""
+
+    def __init__(self, *names: Any, **options: Any) -> None:
+        super().__init__(*names, **{**options, "nargs": "+"})
+
+    def __call__(self, _: Any, found: argparse.Namespace, values: Any, option: str | None = None) -> None:
+        words = [word for value in values for word in comma_list(value)]
+        setattr(found, self.dest, [*(getattr(found, self.dest) or ()), *words])
+
+
+# None leaves the choice to kubevet.yaml.
+_FLAG: dict[str, Any] = {"action": "store_true", "default": None}
 
 
 def _configuration(command: argparse.ArgumentParser) -> None:
@@ -42,6 +67,27 @@ def _configuration(command: argparse.ArgumentParser) -> None:
 def _input(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("input").add_argument
     add("--default-namespace", metavar="NAME", help="for objects that state none")
+    add("--ignore-patterns", action=_Words, metavar="GLOB", help="paths that a walk leaves out")
+    add("--gitignore", metavar="FILE", help="one more file of such paths")
+    add("--allow-duplicates", **_FLAG, help="an object may be defined twice")
+    # Kubevious needs these for what kubevet always does.
+    for flag in ("--ignore-unknown", "--ignore-non-k8s", "--skip-community-rules"):
+        add(flag, dest="accepted", action="store_true", help=argparse.SUPPRESS)
+
+
+def _namespaces(command: argparse.ArgumentParser) -> None:
+    command.add_argument("-n", "--namespace", dest="namespaces", action="append", help="look only there")
+    command.add_argument("--namespaces", action=_Words, metavar="NAME", help="the same, for several")
+
+
+def _selection(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("rule selection").add_argument
+    add("--only-rules", action=_Words, metavar="GLOB", help="run only these, and input.* and schema.*")
+    add("--skip-rules", action=_Words, metavar="GLOB", help="do not run these")
+    add("--only-rule-categories", action=_Words, metavar="TAG", help="run only rules with all these tags")
+    add("--skip-rule-categories", action=_Words, metavar="TAG", help="do not run rules with any of these")
+    add("--skip-cluster-scope", **_FLAG, help="do not run the ClusterRules among the inputs")
+    add("--skip-local-rules", **_FLAG, help="do not run any Kubik rule among the inputs")
 
 
 def _output(command: argparse.ArgumentParser) -> None:
@@ -71,8 +117,44 @@ def _rule_name(command: argparse.ArgumentParser) -> None:
     command.add_argument("rule", metavar="RULE")
 
 
+def _expression(command: argparse.ArgumentParser) -> None:
+    command.add_argument("expression", metavar="EXPRESSION", help="such as Shortcut('ContainerSpec')")
+    command.add_argument("-f", "--format", choices=("table", "yaml", "json"), default="table")
+    command.add_argument("--json", dest="format", action="store_const", const="json", help="as JSON")
+
+
+def _new_rule(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("name", metavar="NAME")
+    add("--language", choices=("python", "kubik"), default="python", help="(default: python)")
+    add("--folder", default="rules", metavar="DIR", help="where to write (default: rules)")
+    add("--config", metavar="FILE", help="in place of ./kubevet.yaml")
+
+
+def _test_files(command: argparse.ArgumentParser) -> None:
+    command.add_argument("paths", nargs="*", metavar="PATH", help="*.test.yaml files or folders (default: .)")
+
+
+class Command(NamedTuple):
+    purpose: str
+    handler: str  # a module beside this one, and its function
+    groups: Sequence[Callable[[argparse.ArgumentParser], None]]
+
+
+_READING = (_paths, _configuration, _input)
+_CHECKING = (*_READING, _namespaces, _selection, _output)
 COMMANDS = {
-    "check": ("run every check", (_paths, _configuration, _input, _output)),
-    "rules": ("list each rule with its effective severity", (_rule_list, _configuration)),
-    "explain": ("give a rule's reason, a failing example and the fix", (_rule_name, _configuration)),
+    "check": Command("run every check", "check.check", _CHECKING),
+    "guard": Command("another name for check", "check.check", _CHECKING),
+    "query": Command(
+        "print what a Kubik query finds", "questions.query", (_expression, *_READING, _namespaces)
+    ),
+    "rules": Command(
+        "list each rule with its effective severity", "rules.rules", (_rule_list, _configuration)
+    ),
+    "explain": Command(
+        "give a rule's reason, a failing example and the fix", "rules.explain", (_rule_name, _configuration)
+    ),
+    "new-rule": Command("write a rule and its test", "authoring.new_rule", (_new_rule,)),
+    "test": Command("run the tests of your rules", "authoring.test", (_test_files, _configuration)),
 }

@@ -7,6 +7,7 @@ from typing import Any
 
 import kubevet
 from kubevet.cli import console
+from kubevet.cli.arguments import input_paths
 from kubevet.errors import KubevetError, UsageError
 from kubevet.model.report import Report
 from kubevet.report.formats import FORMATS
@@ -18,7 +19,6 @@ def check(**options: Any) -> int:
 
 def _report(
     run: Callable[..., Report],
-    paths: list[str],
     format: str | None,
     output: list[str],
     verbose: bool,
@@ -27,7 +27,7 @@ def _report(
     destinations = _destinations(format, output)
     try:
         with redirect_stdout(sys.stderr):  # a rule's print() must not end up in the report
-            report = run(paths or ["."], **options)
+            report = run(input_paths(options), **options)
     except KubevetError as error:
         report = Report()
         report.failures.append(str(error))

@@ -12,8 +12,6 @@ from kubevet.cli import console
 from kubevet.cli.arguments import COMMANDS, command_parser, parser
 from kubevet.errors import KubevetError
 
-_MODULES = {"check": "check", "rules": "rules", "explain": "rules"}
-
 
 def main(arguments: Sequence[str]) -> int:
     if not arguments or arguments[0] not in COMMANDS:
@@ -21,7 +19,8 @@ def main(arguments: Sequence[str]) -> int:
         return 2
     name = arguments[0]
     options = command_parser(name).parse_intermixed_args(arguments[1:])
-    command = getattr(import_module(f"kubevet.cli.{_MODULES[name]}"), name.replace("-", "_"))
+    module, function = COMMANDS[name].handler.split(".")
+    command = getattr(import_module(f"kubevet.cli.{module}"), function)
     try:
         return int(command(**vars(options)))
     except KubevetError as error:

@@ -1,12 +1,12 @@
 """The commands that describe rules."""
 
-from fnmatch import fnmatchcase
 from typing import Any
 
 import kubevet
 from kubevet.cli import console
 from kubevet.errors import UsageError
 from kubevet.model.wording import did_you_mean
+from kubevet.policy.selection import names_rule
 from kubevet.report.json import dump
 from kubevet.report.rule_pages import explanation, rule_list
 
@@ -15,7 +15,7 @@ def rules(patterns: list[str], format: str, **options: Any) -> int:
     known = [
         (rule, severity)
         for rule, severity in kubevet.rules(**options)
-        if not patterns or any(fnmatchcase(rule.name, glob) or rule.category == glob for glob in patterns)
+        if not patterns or any(names_rule(pattern, rule) for pattern in patterns)
     ]
     if not known:
         raise UsageError(f"no rule matches {' or '.join(patterns)}")

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cached_property
 
+from kubevet.graph.finder import Finder
 from kubevet.graph.graph import Graph
 from kubevet.graph.index import Index
 from kubevet.graph.links import LinkReader
@@ -44,6 +45,13 @@ class Cluster:
     def packages(self) -> list[Package]:
         """In the order of their first objects."""
         return list(dict.fromkeys(map(self.package_of.__getitem__, self.manifests)))
+
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.graph)
+
+    def judges(self, manifest: Manifest) -> bool:
+        return manifest in self.package_of
 
     def subject(self, manifest: Manifest) -> Subject:
         package = self.package_of.get(manifest)

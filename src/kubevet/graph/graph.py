@@ -12,6 +12,7 @@ from kubevet.model.manifest import Manifest
 class Graph:
     def __init__(self, index: Index, reader: LinkReader) -> None:
         self.index = index
+        self.table = reader.table
         self.links = reader.links
 
     def resolve(self, link: Link) -> Sequence[Manifest]:

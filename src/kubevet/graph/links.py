@@ -36,8 +36,9 @@ class _Branch:
 
 class LinkReader:
     def __init__(self, table: Iterable[Reference]) -> None:
+        self.table = list(table)
         self._trees: dict[str, _Branch] = {}
-        for row in table:
+        for row in self.table:
             branch = self._trees.setdefault(row.source, _Branch())
             for key in row.at.split("."):
                 branch = branch.children.setdefault(key, _Branch())

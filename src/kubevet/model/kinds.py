@@ -37,6 +37,7 @@ _CLUSTER_SCOPED_BY_GROUP = {
     "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
     "gateway.networking.k8s.io": "GatewayClass",
     "snapshot.storage.k8s.io": "VolumeSnapshotClass VolumeSnapshotContent",
+    KUBIK_GROUP: "ClusterRule Library",
     "cilium.io": "CiliumClusterwideNetworkPolicy",
     "karpenter.sh": "NodePool NodeClaim",
     "karpenter.k8s.aws": "EC2NodeClass",

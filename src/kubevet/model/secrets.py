@@ -4,6 +4,7 @@ import binascii
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import Any
 
 from kubevet.model.fields import Json, mapping
 from kubevet.model.manifest import Manifest
@@ -12,6 +13,7 @@ from kubevet.syntax.steps import leaves
 MASK = "[redacted]"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 SHORTEST = 8  # shorter values, such as `true` or `admin`, would garble ordinary words
+_OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
 
 
 def decoded(value: str) -> str:
@@ -25,12 +27,26 @@ def decoded(value: str) -> str:
 def secret_values(secret: Json) -> Iterator[str]:
     """The values of a Secret, also where a mistake has put them under another field."""
     for steps, value in leaves(secret):
-        if value is not None and steps[0] not in ("apiVersion", "kind", "metadata", "type", "sops"):
+        if value is not None and steps[0] not in (*_OPEN_FIELDS, "sops"):
             yield str(value)
             if steps[0] != "stringData":
                 yield decoded(str(value))
     if applied := mapping(secret, "metadata", "annotations").get(LAST_APPLIED):
         yield str(applied)
+
+
+def redacted(data: Json, mask: str = MASK) -> Json:
+    """An object as it may be shown. A Secret keeps its keys, and loses its values."""
+    if data.get("kind") != "Secret":
+        return data
+    shown = {
+        field: value if field in _OPEN_FIELDS else dict.fromkeys(value, mask) if type(value) is dict else mask
+        for field, value in data.items()
+    }
+    if LAST_APPLIED in (annotations := mapping(data, "metadata", "annotations")):
+        others = {key: value for key, value in annotations.items() if key != LAST_APPLIED}
+        shown["metadata"] = {**data["metadata"], "annotations": others}
+    return shown
 
 
 class Scrubber:
@@ -53,6 +69,14 @@ class Scrubber:
             if len(spelling) >= self._shortest:
                 table.setdefault(spelling[: self._shortest], []).append(spelling)
         return table
+
+    def within(self, value: Any) -> Any:
+        """A copy of a JSON value with all its text scrubbed."""
+        if type(value) is dict:
+            return {self(key): self.within(item) for key, item in value.items()}
+        if type(value) is list:
+            return [self.within(item) for item in value]
+        return self(value) if type(value) is str else value
 
     def __call__(self, text: str) -> str:
         table, size = self._by_start, self._shortest

@@ -20,6 +20,16 @@ class Settings:
     fail_on: str = "error"
     rules: Sequence[str] = ()
     stdin: bytes | None = None
+    ignore_patterns: Sequence[str] = ()
+    gitignore: str | None = None
+    allow_duplicates: bool = False
+    only_rules: Sequence[str] = ()
+    skip_rules: Sequence[str] = ()
+    only_rule_categories: Sequence[str] = ()
+    skip_rule_categories: Sequence[str] = ()
+    namespaces: Sequence[str] = ()
+    skip_cluster_scope: bool = False
+    skip_local_rules: bool = False
 
     def shown(self, path: str) -> str:
         """A path as reports give it: from the working directory, with forward slashes."""

@@ -15,8 +15,13 @@ from kubevet.sources.files import Unreadable, read_text
 from kubevet.syntax.stream import read_documents
 
 FILE_NAME = "kubevet.yaml"
-_PATH_OPTIONS = ("rules",)
-_ADDED_TO = ("rules",)  # the caller's entries join the file's
+_PATH_OPTIONS = ("rules", "gitignore")
+_ADDED_TO = (
+    "rules",
+    "ignore_patterns",
+    "skip_rules",
+    "skip_rule_categories",
+)  # the caller's entries join the file's
 
 
 def load_settings(root: Any = None, config: Any = None, **options: Any) -> Settings:

@@ -78,7 +78,14 @@ _EXTERNAL_NAME = _record(
 OPTIONS: Json = {
     "defaultNamespace": _text("The namespace of objects that state none."),
     "failOn": _choice(SEVERITIES, "The lowest severity that fails the run; error by default."),
-    "rules": _list(_text(), "Files and folders with the team's own rules."),
+    "rules": _list(_text(), "Files and folders with the team's own rules, in Python or Kubik."),
+    "ignorePatterns": _list(_text(), "Paths that a walk leaves out, in the syntax of .gitignore."),
+    "allowDuplicates": _flag("true: an object may be defined twice."),
+    "onlyRules": _list(_text(), "Globs. Only these rules run, and input.* and schema.*."),
+    "skipRules": _list(_text(), "Globs. These rules do not run."),
+    "onlyRuleCategories": _list(_text(), "Only rules that have all of these tags run."),
+    "skipRuleCategories": _list(_text(), "Rules that have any of these tags do not run."),
+    "namespaces": _list(_text(), "The scorecard and Kubik rules report only on these namespaces."),
 }
 
 SCHEMA: Json = {

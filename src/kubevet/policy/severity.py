@@ -4,17 +4,23 @@ from collections.abc import Collection, Iterator
 
 from kubevet.model.fields import Json, mapping
 from kubevet.model.rule_info import ALWAYS_ON, RANK, RuleInfo
+from kubevet.model.settings import Settings
 from kubevet.model.wording import did_you_mean
+from kubevet.policy.selection import is_selected
 
 
 class Severities:
-    def __init__(self, config: Json) -> None:
+    def __init__(self, config: Json, settings: Settings | None = None) -> None:
+        """`settings` may limit the run to some rules and namespaces."""
+        self._settings = settings
+        self._namespaces = settings.namespaces if settings else ()
+        self._selected: dict[RuleInfo, bool] = {}
         self._scorecard = mapping(config, "scorecard")
         self._by_rule, self._by_owner, self._by_namespace = (
             mapping(self._scorecard, "ruleOverrides", section)
             for section in ("byRule", "byOwner", "byNamespace")
         )
-        self.varies = bool(self._by_owner or self._by_namespace)
+        self.varies = bool(self._by_owner or self._by_namespace or self._namespaces)
 
     def severity(
         self,
@@ -27,8 +33,14 @@ class Severities:
         override = mapping(self._by_rule, rule.name)
         if override.get("enabled") is False or (rule.is_scorecard and self._scorecard.get("enable") is False):
             return None
+        if self._settings and rule not in self._selected:
+            self._selected[rule] = is_selected(rule, self._settings)
+        if not self._selected.get(rule, True):
+            return None
         severity = override.get("severity")
         if rule.category not in ALWAYS_ON:
+            if self._namespaces and namespace and namespace not in self._namespaces:
+                return None
             if not severity and rule.level in ("manifest", "package"):
                 severity = _most_specific(self._by_owner, owner, rule.name)
             if not severity and rule.level != "cluster":

@@ -32,17 +32,17 @@ def wrapped(text: str, first: str = "", later: str = "") -> list[str]:
     return lines
 
 
-def table(rows: list[list[str]], *, numbers_from: int = 99) -> list[str]:
+def table(rows: list[list[str]], *, numbers_from: int = 99, width: int | None = WIDTH) -> list[str]:
     """Aligned columns. The widest gives way if the rows would not fit."""
     rows = [[inert(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    while sum(widths) + 2 * (len(widths) - 1) > WIDTH:
+    while width and sum(widths) + 2 * (len(widths) - 1) > width:
         widths[widths.index(max(widths))] -= 1
 
     def fitted(cell: str, column: int) -> str:
-        if len(cell) > (width := widths[column]):
-            cell = "..." + cell[3 - width :]
-        return cell.rjust(width) if column >= numbers_from else cell.ljust(width)
+        if len(cell) > (room := widths[column]):
+            cell = "..." + cell[3 - room :]
+        return cell.rjust(room) if column >= numbers_from else cell.ljust(room)
 
     return ["  ".join(fitted(cell, column) for column, cell in enumerate(row)).rstrip() for row in rows]
 

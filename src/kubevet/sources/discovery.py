@@ -59,9 +59,16 @@ class _Walker:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._visited: set[str] = set()
+        self._asked_to_ignore = [Patterns(settings.root, settings.ignore_patterns)]
+        if file := settings.gitignore:
+            if not os.path.isfile(file):
+                raise InputError(f"no such file: {settings.shown(file)}")
+            self._asked_to_ignore.append(Patterns(os.path.dirname(file), lines_of(file)))
 
     def start(self, path: str, *, is_named: bool) -> Iterator[Found]:
         folder, name = os.path.split(path)
+        if not is_named and is_ignored(path + os.sep * os.path.isdir(path), self._asked_to_ignore):
+            return
         if os.path.isdir(path):
             links: list[str] = []
             yield from self._walk(path, self._inherited(path), links)
@@ -99,11 +106,12 @@ class _Walker:
             yield Found("kustomize", folder)
         if ".gitignore" in entries:
             layers = [*layers, Patterns(folder, lines_of(entries[".gitignore"].path))]
+        in_force = [*layers, *self._asked_to_ignore]
         prefix = os.path.join(folder, "")
         for name in sorted(entries):
             is_folder = name.endswith(os.sep)
             is_wanted = name != f".git{os.sep}" if is_folder else name.lower().endswith(SUFFIXES)
-            if not is_wanted or name in KUSTOMIZATION_FILES or is_ignored(prefix + name, layers):
+            if not is_wanted or name in KUSTOMIZATION_FILES or is_ignored(prefix + name, in_force):
                 continue
             if not is_folder:
                 yield Found("file", prefix + name)

@@ -12,6 +12,7 @@ from kubevet.sources.files import Unreadable, as_text, read_stdin, read_text
 from kubevet.sources.ignore_files import ancestors, repository_root
 from kubevet.sources.kustomize.tree import Kustomizations
 from kubevet.sources.objects import Harvest, harvest
+from kubevet.sources.rule_files import library_rules
 from kubevet.sources.scope import duplicate_objects, settle_namespaces
 from kubevet.syntax.stream import read_documents
 
@@ -22,6 +23,7 @@ class Inputs:
         self.units: list[Unit] = []
         self.targets: list[Target] = []
         self.findings: list[Finding] = []
+        self.library_rules: list[Manifest] = []
         self.skipped = 0
 
     def add(self, unit: Unit, found: Harvest) -> None:
@@ -55,12 +57,28 @@ def load_inputs(arguments: Sequence[str], settings: Settings) -> Inputs:
             inputs.findings += _unlisted(result)
         else:
             inputs.add(folders[folder], result)
+    _load_libraries(inputs, settings)
     for order, manifest in enumerate(inputs.manifests):
         manifest.order = order
     settle_namespaces(inputs.manifests, settings.default_namespace)
-    inputs.findings += [finding for unit in inputs.units for finding in duplicate_objects(unit)]
+    if not settings.allow_duplicates:
+        inputs.findings += [finding for unit in inputs.units for finding in duplicate_objects(unit)]
     inputs.targets = [Target("default", inputs.units)]
     return inputs
+
+
+def _load_libraries(inputs: Inputs, settings: Settings) -> None:
+    """The files that a Library lists load only through it."""
+    listed, files = library_rules(inputs.manifests, settings)
+    if files:
+        holders: list[Inputs | Unit] = [inputs, *inputs.units]
+        for holder in holders:
+            holder.manifests = [
+                manifest for manifest in holder.manifests if manifest.origin.file not in files
+            ]
+        inputs.findings = [finding for finding in inputs.findings if finding.file not in files]
+        inputs.findings += listed.findings
+        inputs.library_rules = listed.manifests
 
 
 def _render(entry: Found, tree: Kustomizations, settings: Settings, inputs: Inputs) -> None:

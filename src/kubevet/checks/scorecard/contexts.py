@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from kubevet.graph.cluster import Cluster
+from kubevet.graph.query import Queries
 from kubevet.model.fields import Json, mapping
 from kubevet.model.manifest import Manifest
 from kubevet.model.package import Meta, Package
@@ -22,6 +23,15 @@ class Context:
 
     def __init__(self, cluster: Cluster) -> None:
         self.cluster = cluster
+
+    @property
+    def query(self) -> Queries:
+        """Queries look in the namespace of what the rule judges, or everywhere if that has none."""
+        return Queries(self.cluster.finder, self._scope)
+
+    @property
+    def _scope(self) -> str | None:
+        return self.namespace_name
 
     @cached_property
     def manifests(self) -> list[Manifest]:
@@ -49,6 +59,10 @@ class ManifestContext(_WithinPackage):
         self.resource = manifest.data
         self.pod = manifest.pod or _NO_POD
         self.namespace_name = manifest.namespace or package.namespace_name
+
+    @property
+    def _scope(self) -> str | None:
+        return self.manifest.namespace
 
     @property
     def accepted_secret_sources(self) -> list[str] | None:

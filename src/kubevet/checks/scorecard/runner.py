@@ -89,7 +89,8 @@ class Scorecard:
                 if not faults:
                     score.passed += weight
                 for fault in faults:
-                    self._findings.append(Finding(rule, severity, fault, subject))
+                    about = cluster.subject(fault.manifest) if fault.manifest else subject
+                    self._findings.append(Finding(rule, severity, fault, about))
 
     def _judge_group(
         self, level: str, context: Context, subject: Subject, score: Score | None = None

@@ -1,0 +1,1 @@
+"""Rules in Kubik, the JavaScript rule language of Kubevious."""

@@ -1,0 +1,148 @@
+// Items and query builders. Python finds the objects; only what calls a script's function is here.
+(function (host) {
+  "use strict";
+  const ENTRY = Symbol("entry");
+
+  // Python sends null where YAML had it, and scripts expect undefined.
+  function parse(text) {
+    const value = JSON.parse(text);
+    if (text.includes("null")) blankNulls(value);
+    return value;
+  }
+  function blankNulls(value) {
+    for (const key in value) {
+      if (value[key] === null) value[key] = undefined;
+      else if (typeof value[key] === "object") blankNulls(value[key]);
+    }
+  }
+
+  // An entry is what the fresh items of one object share: a number that Python knows, and its config.
+  const entries = new Map();
+  const answers = new Map();
+  function configOf(entry) {
+    if (entry.config === undefined) {
+      const [config, parts, realId] = parse(host.config(entry.id));
+      const real = realId === undefined ? undefined : configOf(entryOf(realId));
+      for (const field in parts) config[field] = parts[field].reduce((value, step) => value?.[step], real);
+      entry.config = config;
+    }
+    return entry.config;
+  }
+  function entryOf(id) {
+    if (!entries.has(id)) entries.set(id, { id });
+    return entries.get(id);
+  }
+  function ask(question) {
+    const text = JSON.stringify(question);
+    let rows = answers.get(text);
+    if (!rows) answers.set(text, (rows = JSON.parse(host.ask(text))));
+    return rows.map((row) => makeItem(entryOf(row[0]), row[1], row[2], row[3], row[4] ?? undefined));
+  }
+
+  const idKey = ({ apiVersion, kind, name, namespace }) =>
+    JSON.stringify({ apiVersion, kind, name: name || undefined, namespace });
+  const itemPrototype = {
+    get manifest() { return { idKey: idKey(this) }; },
+  };
+  const lazyFields = {
+    config: { enumerable: true, get() { return configOf(this[ENTRY]); } },
+    labels: { enumerable: true, get() { return this.config.metadata?.labels ?? {}; } },
+    annotations: { enumerable: true, get() { return this.config.metadata?.annotations ?? {}; } },
+  };
+  function makeItem(entry, apiVersion, kind, name, namespace) {
+    const item = { __proto__: itemPrototype, [ENTRY]: entry, apiVersion, kind, name, namespace };
+    return Object.defineProperties(item, lazyFields);
+  }
+  function madeUp(source, config) {
+    if (!config?.apiVersion) throw new TypeError("a transform must make an object that has an apiVersion");
+    const entry = { id: source[ENTRY].id, config, isMadeUp: true };
+    return makeItem(entry, config.apiVersion, config.kind, config.metadata?.name ?? "", config.metadata?.namespace);
+  }
+
+  const RUN = Symbol("run");
+  function run(query, scope) {
+    if (typeof query?.[RUN] !== "function") throw new TypeError("expected a query, such as Api('').Kind('Pod')");
+    return query[RUN](scope);
+  }
+  const executors = (scope) => ({
+    many: (query) => run(query, scope),
+    single: (query) => run(query, scope)[0] ?? null,
+    count: (query) => run(query, scope).length,
+  });
+
+  // Labels compare by ==, so a number equals its text, and undefined asks for the label's absence.
+  const labelValue = (value) => (value == null || typeof value === "boolean" ? (value ?? null) : String(value));
+  const STATE = Symbol("state");
+  const selectionMethods = {
+    Api(group) { this[STATE].group = group; return this; },
+    Kind(kind) { this[STATE].kind = kind; return this; },
+    Version(version) { this[STATE].version = version; return this; },
+    ApiVersion(text) {
+      if (typeof text !== "string") return this.Api(undefined);
+      const slash = text.lastIndexOf("/");
+      return this.Api(text.slice(0, Math.max(slash, 0))).Version(text.slice(slash + 1));
+    },
+    name(name) { this[STATE].names.push(String(name || "\0")); return this; },
+    label(key, value) { return this.labels(key && typeof key === "object" ? key : { [key]: value }); },
+    labels(map) {
+      const pairs = {};
+      for (const key of Object.keys(map ?? {})) pairs[key] = labelValue(map[key]);
+      this[STATE].labels.push(pairs);
+      return this;
+    },
+    namespace(namespace) { this[STATE].namespace = namespace; return this; },
+    allNamespaces() { this[STATE].everywhere = true; return this; },
+    isClusterScope(flag) { this[STATE].clustered = flag; return this; },
+    [RUN](scope) {
+      const { group, kind, version, namespace, everywhere, clustered, names, labels } = this[STATE];
+      const place = everywhere || clustered ? null : (namespace ?? scope);
+      const text = (value) => (value == null ? null : String(value));
+      return ask(["select", text(group), text(kind), text(version), place ? String(place) : null, names, labels]);
+    },
+  };
+
+  // The builders that a script sees. Their queries can be executed in `scope`, except in a target.
+  function builders(scope, isTarget) {
+    const { many, single, count } = executors(scope);
+    const base = isTarget ? {} : {
+      many() { return many(this); },
+      single() { return single(this); },
+      count() { return count(this); },
+    };
+    const selectionBase = { __proto__: base, ...selectionMethods };
+    const selection = () => ({ __proto__: selectionBase, [STATE]: { names: [], labels: [] } });
+    const query = (answer) => ({ __proto__: base, [RUN]: answer });
+    const withCallback = (method, apply) => (inner) => {
+      let callback;
+      const made = query((scope) => (callback ? apply(run(inner, scope), callback) : []));
+      made[method] = (given) => ((callback = given), made);
+      return made;
+    };
+    return {
+      Api: (group) => selection().Api(group),
+      ApiVersion: (text) => selection().ApiVersion(text),
+      Union: (...queries) =>
+        query((scope) => [...new Map(queries.flatMap((q) => run(q, scope)).map((item) => [idKey(item), item])).values()]),
+      First: (...queries) =>
+        query((scope) => {
+          for (const inner of queries) for (const item of run(inner, scope)) return [item];
+          return [];
+        }),
+      Filter: withCallback("Criteria", (items, wanted) => items.filter((item) => wanted(item))),
+      Transform: withCallback("To", (items, make) => items.map((item) => madeUp(item, make(item)))),
+      TransformMany: withCallback("To", (items, make) =>
+        items.flatMap((item) => Array.from(make(item) ?? [], (config) => madeUp(item, config)))),
+      Manual: (answer) => query((scope) => Array.from(answer(executors(scope)) ?? [])),
+      Shortcut(name, ...args) {
+        if (!host.shortcuts.includes(name)) throw new ReferenceError(`no shortcut is called "${name}"`);
+        return query((scope) => ask(["shortcut", name, args, scope ? String(scope) : null]));
+      },
+    };
+  }
+
+  function forget() {
+    entries.clear();
+    answers.clear();
+  }
+  return { builders, run, parse, forget, entryOf: (item) => item?.[ENTRY] };
+})

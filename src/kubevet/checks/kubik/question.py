@@ -1,0 +1,24 @@
+"""Answers one Kubik query, for `kubevet query`."""
+
+from collections.abc import Sequence
+
+from kubevet.checks.kubik.job import Failed, Listed, Runs, Task
+from kubevet.checks.kubik.runner import execute
+from kubevet.errors import UsageError
+from kubevet.graph.cluster import Cluster
+from kubevet.graph.items import Item
+from kubevet.model.secrets import redacted
+
+
+def answer(expression: str, clusters: Sequence[Cluster], namespaces: Sequence[str]) -> list[Item]:
+    """The script never sees a Secret's values, so no transform can bring them out."""
+    runs: Runs = [(namespace, {}) for namespace in namespaces] or [(None, {})]
+    task = Task(0, {"target": expression}, [runs for _ in clusters])
+    items: dict[object, Item] = {}
+    for event in execute([task], clusters, lambda manifest: redacted(manifest.data))[0]:
+        if isinstance(event, Failed):
+            raise UsageError(f"the query failed: {event.cause}")
+        if isinstance(event, Listed):
+            manifest = clusters[event.target].index.manifests[event.position]
+            items[manifest, repr(event.config)] = Item(event.config, manifest, event.steps)
+    return list(items.values())

@@ -1,0 +1,68 @@
+"""One target's objects as the engine gets them: numbered items, and their JSON on request."""
+
+import json
+from functools import cached_property
+
+import orjson
+
+from kubevet.graph.finder import Finder, Selection
+from kubevet.graph.graph import Graph
+from kubevet.graph.index import Index
+from kubevet.graph.items import Item
+from kubevet.graph.links import LinkReader
+from kubevet.graph.table import Reference
+from kubevet.model.fields import Json
+from kubevet.model.manifest import Manifest, Origin, Unit
+
+
+class Store:
+    """Answers are kept, since many rules ask the same."""
+
+    def __init__(self, objects: list[tuple[Json, str | None]], references: list[Reference]) -> None:
+        self._objects = objects
+        self._references = references
+        self._items: list[Item] = []
+        self._numbers: dict[Item, int] = {}
+        self._rows: dict[str, str] = {}
+        self._configs: dict[int, str] = {}
+
+    @cached_property
+    def _finder(self) -> Finder:
+        origin, unit = Origin(""), Unit("files", "")
+        manifests = []
+        for position, (data, namespace) in enumerate(self._objects):
+            manifest = Manifest(data, origin, unit)
+            manifest.namespace, manifest.order = namespace, position
+            manifests.append(manifest)
+        return Finder(Graph(Index(manifests), LinkReader(self._references)))
+
+    def item(self, number: int) -> Item:
+        return self._items[number]
+
+    def rows(self, question: str) -> str:
+        """For each item found: its number, and the fields that need no config."""
+        if question not in self._rows:
+            verb, *arguments = json.loads(question)
+            finder = self._finder
+            items = finder.select(Selection(*arguments)) if verb == "select" else finder.shortcut(*arguments)
+            rows = [(self._number(i), i.api_version, i.kind, i.name, i.namespace) for i in items]
+            self._rows[question] = orjson.dumps(rows).decode()
+        return self._rows[question]
+
+    def config(self, number: int) -> str:
+        """The parts that a made-up item shares with its real object are sent as paths into that."""
+        if number not in self._configs:
+            item = self._items[number]
+            shared = {
+                field: steps for field, steps in item.parts.items() if field not in ("metadata", "data")
+            }
+            own = {**item.config, **dict.fromkeys(shared, 0)} if shared else item.config
+            real = [self._number(self._finder.item(item.manifest))] if shared else []
+            self._configs[number] = orjson.dumps([own, shared, *real]).decode()
+        return self._configs[number]
+
+    def _number(self, item: Item) -> int:
+        if item not in self._numbers:
+            self._numbers[item] = len(self._items)
+            self._items.append(item)
+        return self._numbers[item]
