@@ -30,10 +30,10 @@ def run_suite(suite: Suite) -> Iterator[Outcome]:
     """Raises KubevetError if the rules do not load."""
     # The test's folder is the root, so that the result is the same from any working directory.
     root = os.path.dirname(suite.path)
-    names = {rule.name for rule, _ in catalogue.rules(root=root, config={}, rules=suite.rules)}
+    names = {rule.name for rule, is_on in catalogue.rules(root=root, config={}, rules=suite.rules) if is_on}
     names -= {rule.name for rule in catalogue.built_in_rules()}
     if not names:
-        raise RuleError(f"no rule is declared in {', '.join(os.path.relpath(f, root) for f in suite.rules)}")
+        raise RuleError(f"no enabled rule in {', '.join(os.path.relpath(f, root) for f in suite.rules)}")
     for case in suite.cases:
         try:
             yield _run_case(case, suite.rules, names, root)

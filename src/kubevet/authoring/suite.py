@@ -67,7 +67,8 @@ class Suite(NamedTuple):
 
 def find_test_files(paths: Sequence[str], settings: Settings) -> tuple[list[str], list[str]]:
     """Our test files, and those of the same suffix that are another tool's. A rule stands for its test."""
-    ours, foreign = [], []
+    ours: list[str] = []
+    foreign: list[str] = []
     for found in discover(paths, settings):
         if found.kind != "file":
             continue

@@ -5,11 +5,11 @@ import shlex
 import sys
 from collections import Counter
 from contextlib import redirect_stdout
-from pathlib import PurePath
+from pathlib import Path
 
 from kubevet.authoring.runner import Outcome, run_suite
 from kubevet.authoring.scaffold import write_rule
-from kubevet.authoring.suite import find_test_files, read_suite
+from kubevet.authoring.suite import TEST_SUFFIXES, find_test_files, read_suite
 from kubevet.cli import console
 from kubevet.errors import ConfigError, InputError, KubevetError
 from kubevet.model.fields import Json
@@ -33,9 +33,11 @@ def new_rule(name: str, language: str | None, folder: str | None, config: str | 
         "Edit both, and run the test:",
         f"  kubevet test {shlex.quote(test_file)}",
     ]
-    home = PurePath(made.rule_file).parent
+    home = Path(made.rule_file).parent
     if {made.rule_file, str(home), *map(str, home.parents)}.isdisjoint(settings.rules):
-        entries = [Settings(settings.config_folder).shown(path) for path in (*settings.rules, str(home))]
+        # Naming a folder runs every Python file in it, so one that holds more than rules is not advised.
+        added = str(home) if _holds_only_rules(home) and str(home) != settings.root else made.rule_file
+        entries = [Settings(settings.config_folder).shown(path) for path in (*settings.rules, added)]
         config_file = settings.shown(settings.config_file) if settings.config_file else FILE_NAME
         lines += [
             "",
@@ -44,6 +46,13 @@ def new_rule(name: str, language: str | None, folder: str | None, config: str | 
         ]
     _print(lines)
     return 0
+
+
+def _holds_only_rules(folder: Path) -> bool:
+    return all(
+        file.name.endswith((*TEST_SUFFIXES, "__pycache__")) or file.with_suffix(TEST_SUFFIXES[0]).exists()
+        for file in folder.iterdir()
+    )
 
 
 def test(paths: list[str], config: str | None, rules: list[str] | None) -> int:
