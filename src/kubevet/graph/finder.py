@@ -43,6 +43,7 @@ class Finder:
         self.graph = graph
         self._index = graph.index
         self._items: dict[Manifest, Item] = {}
+        self._selected: dict[str, list[Item]] = {}
         self._made_up: dict[tuple[str, str | None], list[Item]] = {}
 
     def item(self, manifest: Manifest) -> Item:
@@ -51,22 +52,29 @@ class Finder:
         return self._items[manifest]
 
     def select(self, selection: Selection) -> list[Item]:
+        if (question := repr(selection)) not in self._selected:
+            self._selected[question] = self._select(selection)
+        return self._selected[question]
+
+    def _select(self, selection: Selection) -> list[Item]:
         group, bare, version, namespace, names, label_sets = selection
         if group is None or not bare:
             return []
         kind, index = group_kind(group, bare), self._index
-        selectors = [_selector(labels) for labels in label_sets]
+        selectors = [self._selector(labels) for labels in label_sets]
         if names:
             found = _merged(
                 index.find(kind, namespace, n) if namespace else index.named(kind, n) for n in names
             )
+            found = [m for m in found if m.metadata.get("name")]  # the index also knows a generateName
             found = [m for m in found if not selectors or any(s.matches(m.labels) for s in selectors)]
         else:
             found = _merged(index.select(kind, namespace, selector) for selector in selectors or [Selector()])
         return [
             self.item(manifest)
             for manifest in found
-            if namespace in (None, manifest.namespace)
+            if manifest.kind == bare
+            and namespace in (None, manifest.namespace)
             and (not version or manifest.api_version.rpartition("/")[2] == version)
             and manifest not in self._replaced
         ]
@@ -114,10 +122,21 @@ class Finder:
         latest = {(m.api_version, m.kind, m.namespace, m.name): m for m in named}
         return set(named) - set(latest.values()) if len(latest) < len(named) else set()
 
+    @cached_property
+    def _numeric_labels(self) -> dict[str, float]:
+        values = (value for manifest in self._index.manifests for value in manifest.labels.values())
+        return {str(value): value for value in values if type(value) in (int, float)}
 
-def _selector(labels: Json) -> Selector:
-    absent = [Requirement(key, "DoesNotExist", []) for key, value in labels.items() if value is None]
-    return Selector([*Selector.of_labels(labels), *absent])
+    def _selector(self, labels: Json) -> Selector:
+        return Selector([self._requirement(key, value) for key, value in labels.items()])
+
+    def _requirement(self, key: str, value: object) -> Requirement:
+        """A number equals its text, as with JavaScript's `==`."""
+        if value is None:
+            return Requirement(key, "DoesNotExist", [])
+        wanted = str(value) if type(value) in (int, float) else value
+        number = self._numeric_labels.get(str(wanted))
+        return Requirement(key, "In", [wanted] if number is None else [wanted, number])
 
 
 def _merged(groups: Iterable[Sequence[Manifest]]) -> Sequence[Manifest]:

@@ -1,5 +1,6 @@
 """Reads ClusterRules, Rules and RuleApplicators, and says where each rule runs."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from kubevet.checks.kubik.job import Runs
@@ -22,7 +23,7 @@ class KubikRule(RuleInfo):
         super().__init__(
             f"kubik.{manifest.name}", "error", summary, text(spec.get("description")), tags=["kubik", *tags]
         )
-        self.scripts = {script: spec[script] for script in SCRIPTS if text(spec.get(script)).strip()}
+        self.scripts = {script: spec[script] for script in SCRIPTS if isinstance(spec.get(script), str)}
         self.application = mapping(spec, "application") if manifest.kind == "ClusterRule" else {}
         self.applicators: list[Manifest] = []
 
@@ -80,7 +81,8 @@ def _satisfied(wanted: str) -> bool:
     from semantic_version import NpmSpec, Version
 
     try:
-        return Version(MATCHED_VERSION) in NpmSpec(wanted)
+        # npm allows spare spaces, and the library does not.
+        return Version(MATCHED_VERSION) in NpmSpec(re.sub(r"(?<=[<>=~^ ]) +", "", wanted))
     except ValueError:
         return False
 

@@ -1,5 +1,6 @@
 """Runs rules on QuickJS, in a child process. Each rule gets a context of its own."""
 
+import json
 import os
 import queue
 import re
@@ -16,7 +17,9 @@ import orjson
 from kubevet.checks.kubik.job import Event, Failed, Found, Job, Listed, Task
 from kubevet.checks.kubik.store import Store
 from kubevet.graph.finder import SHORTCUTS
+from kubevet.graph.items import Item
 from kubevet.model.selector import Selector
+from kubevet.syntax.steps import Steps, parse_steps
 
 _SHARED = (
     "Api, ApiVersion, Union, First, Filter, Transform, TransformMany, Manual, Shortcut, helpers, _, unit"
@@ -33,6 +36,7 @@ _FRAME = re.compile(r"<input>:(\d+)")
 # The engine calls all code <input>. Scripts start below our own last line, so a line tells whose it is.
 _FIRST_LINE = 1000
 _STACK_BYTES = 8 << 20
+_OUT_OF_MEMORY = {"InternalError: out of memory": "needs", "null": "threw null, or needs"}
 _HOST_CALLS = ("ask", "config", "starting", "failed", "found", "listed", "selects", "lodash")
 
 
@@ -105,8 +109,8 @@ class _Engine:
         if lines := [number for number in map(int, _FRAME.findall(stack)) if number >= _FIRST_LINE]:
             script = [name for name, first in self._first_lines.items() if first <= lines[0]][-1]
             line = lines[0] - self._first_lines[script] + 1
-        if "out of memory" in cause:
-            cause = f"it needs more memory than the limit of {self._job.memory >> 20} MB"
+        if cause in _OUT_OF_MEMORY:
+            cause = f"it {_OUT_OF_MEMORY[cause]} more memory than the limit of {self._job.memory >> 20} MB"
         position = None if self._item < 0 else self._store.item(self._item).manifest.order
         return Failed(script, line, cause, self._target, position)
 
@@ -132,10 +136,20 @@ class _Engine:
         if made_up:
             item = item.derive(_from_script(made_up))
         for severity, message, path in calls:
-            if isinstance(path, list):
-                path = [step for step in path if type(step) in (str, int)]
-            steps = item.finding(message, path).steps
+            steps = item.place(self._steps(path, item))
             self.events.append(Found(self._target, item.manifest.order, severity, message, steps))
+
+    def _steps(self, path: str | list[Any] | None, item: Item) -> Steps:
+        """Kubevious ignores a second argument, so it may be anything, even a Secret's value."""
+        spelled = json.dumps(path)
+        if not path or self._store.scrub(spelled) != spelled:
+            return ()
+        try:
+            steps = parse_steps(path) if isinstance(path, str) else tuple(path)
+        except ValueError:
+            return ()
+        is_path = steps and all(type(step) in (str, int) for step in steps) and steps[0] in item.config
+        return steps if is_path else ()
 
     def listed(self, number: float, config: str) -> None:
         item = self._store.item(int(number))

@@ -13,6 +13,7 @@ from kubevet.graph.links import LinkReader
 from kubevet.graph.table import Reference
 from kubevet.model.fields import Json
 from kubevet.model.manifest import Manifest, Origin, Unit
+from kubevet.model.secrets import Scrubber
 
 
 class Store:
@@ -27,14 +28,22 @@ class Store:
         self._configs: dict[int, str] = {}
 
     @cached_property
-    def _finder(self) -> Finder:
+    def _manifests(self) -> list[Manifest]:
         origin, unit = Origin(""), Unit("files", "")
         manifests = []
         for position, (data, namespace) in enumerate(self._objects):
             manifest = Manifest(data, origin, unit)
             manifest.namespace, manifest.order = namespace, position
             manifests.append(manifest)
-        return Finder(Graph(Index(manifests), LinkReader(self._references)))
+        return manifests
+
+    @cached_property
+    def _finder(self) -> Finder:
+        return Finder(Graph(Index(self._manifests), LinkReader(self._references)))
+
+    @cached_property
+    def scrub(self) -> Scrubber:
+        return Scrubber.of(self._manifests)
 
     def item(self, number: int) -> Item:
         return self._items[number]

@@ -35,7 +35,7 @@
     #byPair = new Map();
 
     add(thing, labels) {
-      const entry = { thing, labels: { ...labels } };
+      const entry = { thing, labels: { ...labels }, position: this.#entries.length };
       this.#entries.push(entry);
       for (const [key, value] of Object.entries(entry.labels)) {
         if (!this.#byPair.has(key)) this.#byPair.set(key, new Map());
@@ -55,15 +55,21 @@
       return candidates.some(matches);
     }
 
-    // The entries that hold the selector's rarest pair, and the test that they must pass.
+    // The entries that meet the selector's rarest requirement, and the test that they must pass.
     #plan(selector) {
       const { matchLabels, matchExpressions } = isLabelSelector(selector) ? selector : { matchLabels: selector };
       const pairs = Object.entries(matchLabels ?? {});
-      let candidates = this.#entries;
-      for (const [key, value] of pairs) {
-        const holders = this.#byPair.get(key)?.get(value) ?? [];
-        if (holders.length < candidates.length) candidates = holders;
+      const choices = pairs.map(([key, value]) => [key, [value]]);
+      for (const { key, operator, values } of matchExpressions ?? []) {
+        if (operator === "In") choices.push([key, [...new Set(values)]]);
       }
+      const size = (lists) => lists.reduce((sum, list) => sum + list.length, 0);
+      let rarest = [this.#entries];
+      for (const [key, values] of choices) {
+        const holders = values.map((value) => this.#byPair.get(key)?.get(value) ?? []);
+        if (size(holders) < size(rarest)) rarest = holders;
+      }
+      const candidates = rarest.length === 1 ? rarest[0] : rarest.flat().sort((a, b) => a.position - b.position);
       const expressions = matchExpressions?.length && JSON.stringify({ matchExpressions });
       const matches = ({ labels }) =>
         pairs.every(([key, value]) => labels[key] === value) &&

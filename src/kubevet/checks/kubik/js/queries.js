@@ -36,41 +36,48 @@
     const text = JSON.stringify(question);
     let rows = answers.get(text);
     if (!rows) answers.set(text, (rows = JSON.parse(host.ask(text))));
-    return rows.map((row) => makeItem(entryOf(row[0]), row[1], row[2], row[3], row[4] ?? undefined));
+    return rows;
   }
 
   const idKey = ({ apiVersion, kind, name, namespace }) =>
     JSON.stringify({ apiVersion, kind, name: name || undefined, namespace });
-  const itemPrototype = {
-    get manifest() { return { idKey: idKey(this) }; },
-  };
-  const lazyFields = {
-    config: { enumerable: true, get() { return configOf(this[ENTRY]); } },
-    labels: { enumerable: true, get() { return this.config.metadata?.labels ?? {}; } },
-    annotations: { enumerable: true, get() { return this.config.metadata?.annotations ?? {}; } },
-  };
-  function makeItem(entry, apiVersion, kind, name, namespace) {
-    const item = { __proto__: itemPrototype, [ENTRY]: entry, apiVersion, kind, name, namespace };
-    return Object.defineProperties(item, lazyFields);
+  class Item {
+    constructor(entry, apiVersion, kind, name, namespace) {
+      this[ENTRY] = entry;
+      this.apiVersion = apiVersion;
+      this.kind = kind;
+      this.name = name;
+      this.namespace = namespace;
+    }
+    get config() { return configOf(this[ENTRY]); }
+    get labels() { return this.config.metadata?.labels ?? {}; }
+    get annotations() { return this.config.metadata?.annotations ?? {}; }
+    get manifest() { return { idKey: idKey(this) }; }
   }
+  const itemOf = (row) => new Item(entryOf(row[0]), row[1], row[2], row[3], row[4] ?? undefined);
   function madeUp(source, config) {
     if (!config?.apiVersion) throw new TypeError("a transform must make an object that has an apiVersion");
     const entry = { id: source[ENTRY].id, config, isMadeUp: true };
-    return makeItem(entry, config.apiVersion, config.kind, config.metadata?.name ?? "", config.metadata?.namespace);
+    return new Item(entry, config.apiVersion, config.kind, config.metadata?.name ?? "", config.metadata?.namespace);
   }
 
+  // A query has RUN, which gives items, or ROWS if Python answers it. Rows can be counted without making items.
   const RUN = Symbol("run");
+  const ROWS = Symbol("rows");
   function run(query, scope) {
+    if (query?.[ROWS]) return query[ROWS](scope).map(itemOf);
     if (typeof query?.[RUN] !== "function") throw new TypeError("expected a query, such as Api('').Kind('Pod')");
     return query[RUN](scope);
   }
+  function head(query, scope) {
+    return query?.[ROWS] ? query[ROWS](scope).slice(0, 1).map(itemOf) : run(query, scope).slice(0, 1);
+  }
   const executors = (scope) => ({
     many: (query) => run(query, scope),
-    single: (query) => run(query, scope)[0] ?? null,
-    count: (query) => run(query, scope).length,
+    single: (query) => head(query, scope)[0] ?? null,
+    count: (query) => (query?.[ROWS]?.(scope) ?? run(query, scope)).length,
   });
 
-  // Labels compare by ==, so a number equals its text, and undefined asks for the label's absence.
   const labelValue = (value) => (value == null || typeof value === "boolean" ? (value ?? null) : String(value));
   const STATE = Symbol("state");
   const selectionMethods = {
@@ -93,7 +100,7 @@
     namespace(namespace) { this[STATE].namespace = namespace; return this; },
     allNamespaces() { this[STATE].everywhere = true; return this; },
     isClusterScope(flag) { this[STATE].clustered = flag; return this; },
-    [RUN](scope) {
+    [ROWS](scope) {
       const { group, kind, version, namespace, everywhere, clustered, names, labels } = this[STATE];
       const place = everywhere || clustered ? null : (namespace ?? scope);
       const text = (value) => (value == null ? null : String(value));
@@ -125,17 +132,17 @@
         query((scope) => [...new Map(queries.flatMap((q) => run(q, scope)).map((item) => [idKey(item), item])).values()]),
       First: (...queries) =>
         query((scope) => {
-          for (const inner of queries) for (const item of run(inner, scope)) return [item];
+          for (const inner of queries) for (const item of head(inner, scope)) return [item];
           return [];
         }),
       Filter: withCallback("Criteria", (items, wanted) => items.filter((item) => wanted(item))),
       Transform: withCallback("To", (items, make) => items.map((item) => madeUp(item, make(item)))),
       TransformMany: withCallback("To", (items, make) =>
-        items.flatMap((item) => Array.from(make(item) ?? [], (config) => madeUp(item, config)))),
-      Manual: (answer) => query((scope) => Array.from(answer(executors(scope)) ?? [])),
+        items.flatMap((item) => [...make(item)].map((config) => madeUp(item, config)))),
+      Manual: (answer) => query((scope) => [...(answer(executors(scope)) ?? [])]),
       Shortcut(name, ...args) {
         if (!host.shortcuts.includes(name)) throw new ReferenceError(`no shortcut is called "${name}"`);
-        return query((scope) => ask(["shortcut", name, args, scope ? String(scope) : null]));
+        return { __proto__: base, [ROWS]: (scope) => ask(["shortcut", name, args, scope ? String(scope) : null]) };
       },
     };
   }

@@ -24,8 +24,8 @@
     } catch (error) {
       // With no memory left for an error, the engine throws null.
       isExhausted = error === null || (error instanceof InternalError && /memory/.test(error.message));
-      let text = "InternalError: out of memory";
-      try { if (!isExhausted) text = String(error); } catch { text = "an exception"; }
+      let text;
+      try { text = String(error); } catch { text = "an exception"; }
       host.failed(stringify([text, String(error?.stack ?? "")]));
       return FAILED;
     }
