@@ -1,4 +1,4 @@
-from support.kubik import CONFIG_MAPS, cluster_rule, evaluate, said
+from support.kubik import CONFIG_MAPS, cluster_rule, evaluate, local_rule, said
 from support.manifests import config_map, deployment, manifest
 
 MAPS = [config_map("a1", namespace="a"), config_map("a2", namespace="a"), config_map("b1", namespace="b")]
@@ -28,20 +28,8 @@ def test_scripts_are_modern_strict_javascript(project):
 
 
 def test_nothing_of_the_machine_is_in_reach(project):
-    names = [
-        "require",
-        "Promise",
-        "setTimeout",
-        "setInterval",
-        "process",
-        "fetch",
-        "XMLHttpRequest",
-        "std",
-        "os",
-        "scriptArgs",
-        "host",
-    ]
-    expected = {f"typeof {name}": "undefined" for name in names} | {
+    names = "require Promise setTimeout setInterval process fetch XMLHttpRequest std os scriptArgs host"
+    expected = {f"typeof {name}": "undefined" for name in names.split()} | {
         "Function('return typeof process + typeof require')()": "undefinedundefined",
         "(console.log('noise'), console.error('noise'), 1)": 1,
     }
@@ -78,6 +66,21 @@ def test_the_scope_of_queries_in_each_script(project):
 def test_a_rule_runs_in_default_when_the_input_has_no_namespace(project):
     rule = cluster_rule("roles", target=f"{ROLES}.isClusterScope(true)")
     assert said(project.write({"all.yaml": [rule, ROLE]}).check(), "resource") == {"roles": ["reader"]}
+
+
+def test_a_cluster_scoped_target_is_not_judged_again_with_the_same_values(project):
+    script = "warning(`${values.team} ${cache.calls = (cache.calls ?? 0) + 1}`)"
+    application = {"namespaces": [{"name": "c", "values": {"team": "own"}}]}
+    target = f"{ROLES}.isClusterScope(true)"
+    rule = cluster_rule("roles", script, target, values={"team": "any"}, application=application)
+    run = project.write({"all.yaml": [rule, ROLE, *MAPS, config_map(namespace="c")]}).check()
+    assert said(run) == {"roles": ["any 1", "own 2"]}
+
+
+def test_one_rule_in_two_documents_reports_once(project):
+    rules = [cluster_rule("twin"), local_rule("twin", "b")]
+    run = project.write({"all.yaml": [*rules, *MAPS]}).check()
+    assert said(run, "resource") == {"twin": ["a1", "a2", "b1"]}
 
 
 def test_caches(project):

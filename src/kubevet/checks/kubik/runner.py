@@ -62,11 +62,11 @@ class Kubik:
             for number, rule in enumerate(self._rules)
         ]
         findings: list[list[Finding]] = [[] for _ in clusters]
+        seen = set()
         for rule, events in zip(self._rules, execute(tasks, clusters), strict=True):
-            seen = set()
             for event in events:
-                if isinstance(event, Found) and event[:4] not in seen:
-                    seen.add(event[:4])
+                if isinstance(event, Found) and (key := (rule.name, event[:4])) not in seen:
+                    seen.add(key)
                     cluster = clusters[event.target]
                     manifest = cluster.index.manifests[event.position]
                     if cluster.judges(manifest):

@@ -39,8 +39,8 @@
     return rows;
   }
 
-  const idKey = ({ apiVersion, kind, name, namespace }) =>
-    JSON.stringify({ apiVersion, kind, name: name || undefined, namespace });
+  const idKey = ({ [ENTRY]: entry, apiVersion, kind, name, namespace }) =>
+    (entry.idKey ??= JSON.stringify({ apiVersion, kind, name: name || undefined, namespace }));
   class Item {
     constructor(entry, apiVersion, kind, name, namespace) {
       this[ENTRY] = entry;

@@ -63,11 +63,16 @@
     };
     let globalCache;
     const scopes = new Map();
+    // Each namespace's run yields the cluster-scoped targets again. With equal values, once is enough.
+    const judged = new Map();
     for (const [scope, values] of runs) {
-      const items = attempt("target", null, () => targets(query, scope));
+      const given = stringify(values);
+      const isNew = (item) => judged.get(entryOf(item)) !== given;
+      const items = attempt("target", null, () => targets(query, scope).filter(isNew));
       if (items === FAILED) return;
       if ((globalCache ??= fill("globalCache", null, values)) === FAILED) return;
       for (const item of items) {
+        judged.set(entryOf(item), given);
         const namespace = item.namespace || null;
         if (!scopes.has(namespace)) scopes.set(namespace, [bound("rule", namespace), fill("cache", namespace, values)]);
         const [call, cache] = scopes.get(namespace);
