@@ -11,6 +11,7 @@ def test_the_public_surface():
     parameters = {
         "check": "paths options",
         "effective_severity": "cluster_config rule namespace_name owner",
+        "lint": "paths options",
         "query": "expression paths options",
         "render": "report format verbose colour",
         "rules": "options",

@@ -5,7 +5,7 @@ from kubevet.checks.scorecard.rule import rule
 from kubevet.errors import ConfigError, InputError, KubevetError, RuleError, UsageError
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
-from kubevet.pipeline import check
+from kubevet.pipeline import check, lint
 from kubevet.questions import query
 from kubevet.report.formats import render
 from kubevet.version import VERSION as __version__
@@ -21,6 +21,7 @@ __all__ = [
     "__version__",
     "check",
     "effective_severity",
+    "lint",
     "query",
     "render",
     "rule",

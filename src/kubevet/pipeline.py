@@ -3,6 +3,7 @@
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
+from kubevet.checks.schema.runner import Schemas
 from kubevet.checks.scorecard.runner import Scorecard
 from kubevet.model.finding import Finding
 from kubevet.model.kinds import KUBIK_GROUP
@@ -26,7 +27,7 @@ def check(paths: Paths = ".", **options: Any) -> Report:
     severities, rules = Severities(settings.config, settings), TeamRules(settings)
     report = Report(settings.fail_on)
 
-    findings = graded(run.inputs.findings, severities)
+    findings = _validity(run, severities)
     kubik_rules, kubik_findings = _run_kubik(run, rules.kubik_documents, severities, report)
     findings += kubik_findings
     known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
@@ -37,6 +38,19 @@ def check(paths: Paths = ".", **options: Any) -> Report:
     report.scores = scorecard.scores
     report.failures += scorecard.failures.values()
     return _completed(report, findings, run)
+
+
+def lint(paths: Paths = ".", **options: Any) -> Report:
+    """As `check`, with only the `input.*` and `schema.*` rules."""
+    run = Run(paths, **options)
+    findings = _validity(run, Severities(run.settings.config, run.settings))
+    return _completed(Report(run.settings.fail_on), findings, run)
+
+
+def _validity(run: Run, severities: Severities) -> list[Finding]:
+    schemas = Schemas(run.settings)
+    findings = [finding for cluster in run.clusters for finding in schemas.run(cluster)]
+    return graded([*run.inputs.findings, *findings, *schemas.kinds_without_schema()], severities)
 
 
 def _run_kubik(

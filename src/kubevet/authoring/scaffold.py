@@ -13,10 +13,10 @@ from kubevet.errors import KubevetError, UsageError
 from kubevet.model.settings import Settings
 from kubevet.policy.config import FILE_NAME
 from kubevet.sources.discovery import KUSTOMIZATION_FILES
+from kubevet.sources.rule_files import is_rule_file
 
 _SAFE_NAME = re.compile(r"(?=.{1,100}\Z)\w[\w-]*(\.[\w-]+)*", re.ASCII)
 _FILE_ENDINGS = (".py", ".yaml", ".yml", ".test")
-_NOT_LOADED = re.compile(r"^(_|test_|conftest\.)|\.test\.")  # from a folder of rules
 _SPECIAL_FILES = (*KUSTOMIZATION_FILES, "Chart.yaml", FILE_NAME)
 
 
@@ -42,7 +42,7 @@ def write_rule(name: str, language: str, folder: str, settings: Settings) -> New
         full_name = name if "." in name else f"custom.{name}"
         file, text = f"{name}.py", templates.PYTHON.substitute(name=full_name)
         rule(full_name, "manifest")  # refuses a reserved category
-    if file in _SPECIAL_FILES or _NOT_LOADED.search(file):
+    if file in _SPECIAL_FILES or not is_rule_file(file):
         raise UsageError(f"a file called {file} has another meaning; choose another name")
 
     folder = settings.absolute(folder)

@@ -7,18 +7,18 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from kubevet.checks.schema.json_schema import shape_of
-from kubevet.checks.schema.shapes import Problem, Shape
+from kubevet.checks.schema.problem import Problem
+from kubevet.checks.schema.shapes import Shape
 from kubevet.errors import ConfigError
 from kubevet.model.fields import Json
 from kubevet.model.rule_info import SEVERITIES
 from kubevet.model.settings import Settings
 from kubevet.policy import config_schema
+from kubevet.policy.checked_file import only_document, problems_of, refuse
 from kubevet.sources.discovery import discover
 from kubevet.sources.files import Unreadable, read_text
 from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
-from kubevet.syntax.stream import read_documents
 
 TEST_SUFFIXES = (".test.yaml", ".test.yml")
 _RULE_SUFFIXES = (".py", ".yaml", ".yml")
@@ -101,38 +101,16 @@ def _is_ours(path: str) -> bool:
 
 def read_suite(path: str, settings: Settings) -> Suite:
     """Raises ConfigError, with a line for each mistake."""
-    document = _only_document(path, settings.shown(path))
-    problems = shape_of(_SCHEMA).check(document.value) or list(_further_problems(document.value, path))
-    if problems:
-        raise ConfigError(
-            "\n".join(
-                "; ".join(filter(None, [f"{document.locate(p.steps)}: {p.message(quote=False)}", p.help]))
-                for p in problems
-            )
-        )
+    document = only_document(path, settings.shown(path))
+    if document is None:
+        raise ConfigError(f"{settings.shown(path)}:1: this test file is empty")
+    problems = problems_of(document.value, _SCHEMA) or _further_problems(document.value, path)
+    refuse(problems, document.locate, quote=False)
     listed = [os.path.join(os.path.dirname(path), file) for file in document.value.get("rules") or ()]
     rules = listed or list(_namesake_rules(path)) or list(settings.rules)
     if not rules:
         raise ConfigError(f"{document.locate(())}: no rule to test; list its file under `rules:`")
     return Suite(path, rules, [_case(document, index) for index in range(len(document.value["tests"]))])
-
-
-def _only_document(path: str, shown: str) -> Document:
-    try:
-        documents = read_documents(shown, read_text(path))
-    except Unreadable as problem:
-        raise ConfigError(f"{shown}: {problem}") from None
-    for document in documents:
-        if document.fault:
-            raise ConfigError(f"{document.location_at(document.fault.offset)}: {document.fault.message}")
-        for steps, _, second in document.duplicates:
-            raise ConfigError(f'{document.location_at(second)}: the key "{steps[-1]}" is written twice')
-    documents = [document for document in documents if document.value is not None]
-    if not documents:
-        raise ConfigError(f"{shown}:1: this test file is empty")
-    if len(documents) > 1:
-        raise ConfigError(f"{documents[1].locate(())}: a second document; a test file is only one")
-    return documents[0]
 
 
 def _further_problems(content: Json, path: str) -> Iterator[Problem]:

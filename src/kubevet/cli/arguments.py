@@ -75,6 +75,13 @@ def _input(command: argparse.ArgumentParser) -> None:
         add(flag, dest="accepted", action="store_true", help=argparse.SUPPRESS)
 
 
+def _schemas(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("schemas").add_argument
+    add("--k8s-version", metavar="VERSION", help="such as 1.34 (default: the newest bundled)")
+    add("--schemas", action="append", metavar="PATH", help="more CRDs or JSON Schemas; repeatable")
+    add("--skip-apply-crds", **_FLAG, help="do not take schemas from the CRDs among the inputs")
+
+
 def _namespaces(command: argparse.ArgumentParser) -> None:
     command.add_argument("-n", "--namespace", dest="namespaces", action="append", help="look only there")
     command.add_argument("--namespaces", action=_Words, metavar="NAME", help="the same, for several")
@@ -141,10 +148,13 @@ class Command(NamedTuple):
     groups: Sequence[Callable[[argparse.ArgumentParser], None]]
 
 
-_READING = (_paths, _configuration, _input)
+_READING = (_paths, _configuration, _input, _schemas)
 _CHECKING = (*_READING, _namespaces, _selection, _output)
 COMMANDS = {
     "check": Command("run every check", "check.check", _CHECKING),
+    "lint": Command(
+        "check only the input and what the API server would reject", "check.lint", (*_READING, _output)
+    ),
     "guard": Command("another name for check", "check.check", _CHECKING),
     "query": Command(
         "print what a Kubik query finds", "questions.query", (_expression, *_READING, _namespaces)

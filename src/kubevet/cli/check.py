@@ -17,6 +17,10 @@ def check(**options: Any) -> int:
     return _report(kubevet.check, **options)
 
 
+def lint(**options: Any) -> int:
+    return _report(kubevet.lint, **options)
+
+
 def _report(
     run: Callable[..., Report],
     format: str | None,

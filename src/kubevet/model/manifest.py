@@ -107,6 +107,14 @@ class Manifest:
     def helm_hooks(self) -> list[str]:
         return comma_list(self.annotations.get("helm.sh/hook"))
 
+    @property
+    def is_encrypted(self) -> bool:
+        return "sops" in self.data and not {"mac", "version"}.isdisjoint(mapping(self.data, "sops"))
+
+    def is_unknown(self, value: Any) -> bool:
+        """Whether one of its values is replaced before it is applied, and so cannot be judged."""
+        return type(value) is str and value.startswith("ENC[") and self.is_encrypted
+
     def kix(self, name: str) -> str:
         """An annotation that may be written under `kix.run/` or `kubevet.dev/`."""
         if not (annotations := self.annotations):

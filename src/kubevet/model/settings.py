@@ -19,6 +19,10 @@ class Settings:
     default_namespace: str = "default"
     fail_on: str = "error"
     rules: Sequence[str] = ()
+    k8s_version: str | None = None
+    schemas: Sequence[str] = ()
+    skip_apply_crds: bool = False
+    node_port_range: str = "30000-32767"
     stdin: bytes | None = None
     ignore_patterns: Sequence[str] = ()
     gitignore: str | None = None

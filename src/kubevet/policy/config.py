@@ -5,17 +5,15 @@ import re
 from dataclasses import fields
 from typing import Any
 
-from kubevet.checks.schema.json_schema import shape_of
-from kubevet.errors import ConfigError, UsageError
+from kubevet.errors import UsageError
 from kubevet.model.fields import Json
 from kubevet.model.settings import Settings
 from kubevet.model.wording import did_you_mean
+from kubevet.policy.checked_file import only_document, problems_of, refuse
 from kubevet.policy.config_schema import OPTIONS, SCHEMA
-from kubevet.sources.files import Unreadable, read_text
-from kubevet.syntax.stream import read_documents
 
 FILE_NAME = "kubevet.yaml"
-_PATH_OPTIONS = ("rules", "gitignore")
+_PATH_OPTIONS = ("rules", "gitignore", "schemas")
 _ADDED_TO = (
     "rules",
     "ignore_patterns",
@@ -28,7 +26,7 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
     """`config` is a file, or what one would hold. By default it is the one in `root`, if any."""
     settings = Settings(os.path.abspath(root or "."))
     if isinstance(config, dict):
-        _check(config, lambda problem: "config")
+        refuse(problems_of(config, SCHEMA), lambda steps: "config")
         settings.config = config
     elif config or os.path.lexists(settings.absolute(FILE_NAME)):
         settings.config_file = settings.absolute(os.fspath(config or FILE_NAME))
@@ -59,29 +57,13 @@ def _set(settings: Settings, name: str, value: Any, folder: str) -> None:
 
 
 def _read(path: str, shown: str) -> Json:
-    try:
-        documents = read_documents(shown, read_text(path, allow_pipe=True))
-    except Unreadable as problem:
-        raise ConfigError(f"{shown}: {problem}") from None
-    for document in documents:
-        if document.fault:
-            raise ConfigError(f"{document.location_at(document.fault.offset)}: {document.fault.message}")
-        for steps, _, second in document.duplicates:
-            raise ConfigError(f'{document.location_at(second)}: the key "{steps[-1]}" is written twice')
-    documents = [document for document in documents if document.value is not None]
-    if not documents:
+    document = only_document(path, shown)
+    if document is None:
         return {}
-    if len(documents) > 1:
-        raise ConfigError(f"{documents[1].locate(())}: a second document; the configuration is only one")
-    config: Json = documents[0].value
-    _check(config, lambda problem: documents[0].locate(problem.steps))
+    config: Json = document.value
+    if type(config) is dict and type(config.get("k8sVersion")) is float:
+        # YAML reads 1.30 as the number 1.3.
+        written = re.match(r"[\d.]*", document.text[document.offsets(("k8sVersion",))[1] :])
+        config["k8sVersion"] = written and written[0]
+    refuse(problems_of(config, SCHEMA), document.locate)
     return config
-
-
-def _check(config: Any, place_of: Any) -> None:
-    lines = [
-        "; ".join(filter(None, [f"{place_of(problem)}: {problem.message()}", problem.help]))
-        for problem in shape_of(SCHEMA).check(config) or ()
-    ]
-    if lines:
-        raise ConfigError("\n".join(lines))

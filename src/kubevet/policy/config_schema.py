@@ -79,6 +79,11 @@ OPTIONS: Json = {
     "defaultNamespace": _text("The namespace of objects that state none."),
     "failOn": _choice(SEVERITIES, "The lowest severity that fails the run; error by default."),
     "rules": _list(_text(), "Files and folders with the team's own rules, in Python or Kubik."),
+    "k8sVersion": _typed(["string", "number"], "The Kubernetes version; the newest bundled by default."),
+    "schemas": _list(
+        _text(), "Files and folders with CRDs, or with JSON Schemas laid out as for kubeconform."
+    ),
+    "nodePortRange": _text("The cluster's; 30000-32767 by default.", pattern="^[0-9]{1,5}-[0-9]{1,5}$"),
     "ignorePatterns": _list(_text(), "Paths that a walk leaves out, in the syntax of .gitignore."),
     "allowDuplicates": _flag("true: an object may be defined twice."),
     "onlyRules": _list(_text(), "Globs. Only these rules run, and input.* and schema.*."),

@@ -24,19 +24,19 @@ def rule_files(settings: Settings) -> tuple[list[str], list[str]]:
     return [file for file in files if not is_kubik[file]], [file for file in files if is_kubik[file]]
 
 
+def is_rule_file(name: str) -> bool:
+    """Whether a folder of rules loads a file of this name."""
+    is_aside = name.startswith((".", "_", "test_", "conftest.")) or ".test." in name
+    return name.lower().endswith((".py", ".yaml", ".yml")) and not is_aside
+
+
 def _files_at(path: str, settings: Settings) -> list[str]:
     if not os.path.isdir(path):
         return [path]
     found = []
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "_")))
-        found += [
-            os.path.join(folder, name)
-            for name in sorted(names)
-            if name.lower().endswith((".py", ".yaml", ".yml"))
-            and not name.startswith((".", "_", "test_", "conftest."))
-            and ".test." not in name
-        ]
+        found += [os.path.join(folder, name) for name in sorted(names) if is_rule_file(name)]
     if not found:
         raise RuleError(f"{settings.shown(path)}: this folder holds no rules")
     return found

@@ -17,7 +17,13 @@ def answer(expression: str, clusters: Sequence[Cluster], namespaces: Sequence[st
     items: dict[object, Item] = {}
     for event in execute([task], clusters, lambda manifest: redacted(manifest.data))[0]:
         if isinstance(event, Failed):
-            raise UsageError(f"the query failed: {event.cause}")
+            # The brace that closes our wrapper is not the user's.
+            is_cut_short = (
+                event.cause.startswith("SyntaxError") and (event.line or 0) > expression.count("\n") + 1
+            )
+            raise UsageError(
+                f"the query failed: {'SyntaxError: it ends too soon' if is_cut_short else event.cause}"
+            )
         if isinstance(event, Listed):
             manifest = clusters[event.target].index.manifests[event.position]
             items[manifest, repr(event.config)] = Item(event.config, manifest, event.steps)

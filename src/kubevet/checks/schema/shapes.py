@@ -4,81 +4,15 @@ A shape's `check` returns None on the common path. Problems get their paths on t
 that valid input allocates nothing.
 """
 
-import json
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from kubevet.model.fields import Json
+from kubevet.checks.schema.problem import NOUNS, STANDS_FOR, TYPE, UNKNOWN, Problem, Problems, missing, under
+from kubevet.checks.schema.taint import Check, check_around
 from kubevet.model.wording import listing, nearest
-from kubevet.syntax.steps import Steps
-
-UNKNOWN, TYPE, REQUIRED, VALUE = "unknownField", "wrongType", "missingField", "invalidValue"
-_NOUNS = {
-    str: "a string",
-    int: "an integer",
-    float: "a number",
-    bool: "a boolean",
-    list: "a list",
-    dict: "a mapping",
-    type(None): "null",
-}
 
 # Says what a value "must ..." be, or nothing if it is fine.
 Constraint = Callable[[Any], str | None]
-
-
-class Problem:
-    """`text` follows the field's name in the message. `value` is quoted after it where that is safe."""
-
-    __slots__ = ("help", "kind", "meant", "on_key", "steps", "text", "value")
-
-    def __init__(
-        self, steps: Steps, text: str, value: Any = None, help: str | None = None, kind: str = VALUE
-    ) -> None:
-        self.steps = steps
-        self.text = text
-        self.value = value
-        self.help = help
-        self.kind = kind
-        self.on_key = False
-        self.meant: str | None = None  # the field that an unknown one was meant to be
-
-    def message(self, *, quote: bool = True) -> str:
-        if self.kind == UNKNOWN:
-            holder = field_name(self.steps[:-1], 1)
-            return f'unknown field "{self.steps[-1]}"' + (f" in {holder}" if holder else "")
-        message = f"{field_name(self.steps, 2) or 'the document'} {self.text}"
-        if self.kind == TYPE:
-            noun = _NOUNS.get(type(self.value), "another type")
-            if not quote or isinstance(self.value, dict | list | None):
-                return f"{message}, not {noun}"
-            return f"{message}, not the {noun.partition(' ')[2]} {shown(self.value)}"
-        return f"{message}, not {shown(self.value)}" if quote and self.value is not None else message
-
-
-Problems = list[Problem] | None
-
-
-def field_name(steps: Steps, length: int) -> str:
-    """The last keys of a path. Indexes stay out, so that a reordered list gives the same message."""
-    keys = [step for step in steps if isinstance(step, str)][-length:]
-    if len(keys) > 1 and keys[0] == "spec":
-        keys = keys[1:]
-    return ".".join(keys) + ("[]" if steps and isinstance(steps[-1], int) else "")
-
-
-def shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, default=str)
-    return text if len(text) <= 100 else f"a text of {len(str(value))} characters"
-
-
-def under(step: str | int, found: list[Problem], problems: Problems) -> list[Problem]:
-    for problem in found:
-        problem.steps = (step, *problem.steps)
-    if problems is None:
-        return found
-    problems += found
-    return problems
 
 
 def one_of(values: Collection[Any]) -> Constraint:
@@ -91,16 +25,24 @@ def one_of(values: Collection[Any]) -> Constraint:
 
 
 class Shape:
-    """Accepts a value of one of `types`, or of any if there are none, that meets the constraints."""
+    """Accepts a value of one of `types`, or of any if there are none, that meets the constraints.
 
-    def __init__(self, types: tuple[type, ...] = (), constraints: Sequence[Constraint] = ()) -> None:
+    `zero` makes what null stands for as an item or a map's value; without it, null has no such meaning.
+    """
+
+    def __init__(
+        self,
+        types: tuple[type, ...] = (),
+        constraints: Sequence[Constraint] = (),
+        zero: Callable[[], Any] | None = None,
+    ) -> None:
         self.types = types
         self.constraints = constraints
+        self.zero = zero
 
-    def checker(self) -> Any:
-        """What a parent keeps: the bare type where that is all there is to test."""
-        is_plain = type(self) is Shape and self.types and not self.constraints
-        return self.types[0] if is_plain else self.check
+    def plain_type(self) -> type | None:
+        """A type whose every value passes, so that a parent need not call `check` for it."""
+        return self.types[0] if type(self) is Shape and self.types and not self.constraints else None
 
     def check(self, value: Any) -> Problems:
         if type(value) not in self.types and self.types:
@@ -111,15 +53,22 @@ class Shape:
         return None
 
     def mismatch(self, value: Any) -> list[Problem]:
-        wanted = [_NOUNS[kind] for kind in self.types if kind is not int or float not in self.types]
+        if value is None and self.zero:
+            return self._standing_for(self.zero())
+        if type(value) is float and int in self.types and value.is_integer() and abs(value) < 2**63:
+            return self._standing_for(int(value))
+        wanted = [NOUNS[kind] for kind in self.types if kind is not int or float not in self.types]
         advice = None
         if str in self.types and isinstance(value, int | float):
             advice = "quote it: YAML reads it as " + ("a boolean" if type(value) is bool else "a number")
         elif type(value) is str and _would_fit_unquoted(value, self.types):
             advice = "remove the quotes"
         elif list in self.types and value is not None:
-            advice = 'start each item with "- "'
+            advice = 'start each item with "- "' if value != {} else "write [] for an empty list"
         return [Problem((), f"must be {listing(wanted, 'or')}", value, advice, TYPE)]
+
+    def _standing_for(self, value: Any) -> list[Problem]:
+        return [Problem((), "", value, kind=STANDS_FOR), *(self.check(value) or ())]
 
 
 def _would_fit_unquoted(value: str, types: tuple[type, ...]) -> bool:
@@ -133,23 +82,51 @@ class Items(Shape):
     def __init__(self, item: Shape, constraints: Sequence[Constraint] = ()) -> None:
         super().__init__((list,), constraints)
         self.item = item
-        self._checker = item.checker()
+        self._plain_type = item.plain_type()
 
     def check(self, value: Any) -> Problems:
         if type(value) is not list:
             return self.mismatch(value)
         problems = None
-        checker = self._checker
+        plain_type, check = self._plain_type, self.item.check
         for index, item in enumerate(value):
-            if type(item) is not checker and (found := self.item.check(item)):
+            if type(item) is not plain_type and (found := check(item)):
                 problems = under(index, found, problems)
         return problems or (Shape.check(self, value) if self.constraints else None)
 
 
+class Map(Shape):
+    """A mapping whose keys are the user's own."""
+
+    def __init__(
+        self, item: Shape, keys: Constraint | None = None, constraints: Sequence[Constraint] = ()
+    ) -> None:
+        super().__init__((dict,), constraints)
+        self.item = item
+        self._keys = keys
+        self._plain_type = item.plain_type()
+
+    def check(self, value: Any) -> Problems:
+        if type(value) is not dict:
+            return self.mismatch(value)
+        problems = None
+        plain_type, check, keys = self._plain_type, self.item.check, self._keys
+        for key, item in value.items():
+            if keys and (text := keys(key)):
+                problem = Problem((), text)
+                problem.on_key = True
+                problems = under(key, [problem], problems)
+            elif type(item) is not plain_type and (found := check(item)):
+                problems = under(key, found, problems)
+        return problems or (Shape.check(self, value) if self.constraints else None)
+
+
 class Record(Shape):
-    """A mapping. A field's shape is made when the field is first met; null counts as absent.
+    """A mapping of named fields. A field's shape is made when the field is first met; null counts as absent.
 
     `others` is the shape of values under keys that are not `names`; None refuses such keys.
+    `checks` see the whole mapping, each only if its field, when it names one, is set.
+    With `is_struct`, as in Go, an empty text or list is absent too, and null stands for no fields.
     """
 
     def __init__(
@@ -160,44 +137,63 @@ class Record(Shape):
         others: Shape | None = None,
         required: Sequence[str] = (),
         constraints: Sequence[Constraint] = (),
+        checks: Sequence[tuple[str | None, Check]] = (),
+        is_struct: bool = False,
     ) -> None:
-        super().__init__((dict,), constraints)
+        super().__init__((dict,), constraints, dict if is_struct else None)
         self.names = names
         self.others = others
         self.required = required
+        self.checks = checks
+        self._absent = (None, "", []) if is_struct else (None,)
         self._make_field = make_field
         self._fields: dict[str, Shape] = {}
-        self._checkers: dict[str, Any] = {}
+        self._quick: dict[str, Any] = {}  # each field's plain type, or else its `check`
 
     def field(self, name: str) -> Shape | None:
         if name not in self.names:
             return self.others
         if name not in self._fields:
-            self._fields[name] = self._make_field(name)
-            self._checkers[name] = self._fields[name].checker()
+            shape = self._fields[name] = self._make_field(name)
+            self._quick[name] = shape.plain_type() or shape.check
         return self._fields[name]
 
     def check(self, value: Any) -> Problems:
         if type(value) is not dict:
             return self.mismatch(value)
         problems = None
-        checkers = self._checkers
+        quick = self._quick.get
         for key, item in value.items():
-            if checkers.get(key) is type(item):
+            known = quick(key)
+            if known is type(item):
                 continue
-            shape = self.field(key)
-            if shape is None:
-                problems = under(key, [self._unknown(key, value)], problems)
-            elif item is not None and (found := shape.check(item)):
+            if known is None or type(known) is type:
+                if (shape := self.field(key)) is None:
+                    problems = under(key, [self.unknown(key)], problems)
+                    continue
+                known = shape.check
+            if item is not None and (found := known(item)):
                 problems = under(key, found, problems)
         for key in self.required:
-            if value.get(key) is None and not any(problem.meant == key for problem in problems or ()):
-                problems = under(key, [Problem((), "is required", kind=REQUIRED)], problems)
-        return problems or (Shape.check(self, value) if self.constraints else None)
+            if not (item := value.get(key)) and item in self._absent and not _accounted_for(key, problems):
+                problems = under(key, [missing(())], problems)
+        if problems:
+            if self.checks:
+                check_around(value, self.checks, problems)
+            return problems
+        for position, (field, check) in enumerate(self.checks):
+            if (field is None or value.get(field) is not None) and (problems := [*(check(value) or ())]):
+                check_around(value, self.checks[position + 1 :], problems)
+                return problems
+        return Shape.check(self, value) if self.constraints else None
 
-    def _unknown(self, key: str, holder: Json) -> Problem:
+    def unknown(self, key: str) -> Problem:
         problem = Problem((), "", kind=UNKNOWN)
         problem.on_key = True
         problem.meant = nearest(key, self.names)
         problem.help = f'did you mean "{problem.meant}"?' if problem.meant else None
         return problem
+
+
+def _accounted_for(key: str, problems: Problems) -> bool:
+    return any(p.steps == (key,) or (p.meant == key and len(p.steps) == 1) for p in problems or ())

@@ -1,0 +1,1 @@
+"""Custom resources, against their CRDs or JSON Schemas."""

@@ -1,0 +1,123 @@
+"""Holds each object against the schema of its kind."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from kubevet.checks.schema import api_versions, rules
+from kubevet.checks.schema.built_in import kind_shape
+from kubevet.checks.schema.bundle import minor_of
+from kubevet.checks.schema.constraints import DNS_LABEL
+from kubevet.checks.schema.problem import STANDS_FOR, Problem
+from kubevet.checks.schema.shapes import Shape
+from kubevet.graph.cluster import Cluster
+from kubevet.model.fields import Json, records, text
+from kubevet.model.finding import Fault, Finding
+from kubevet.model.kinds import KUBIK_GROUP
+from kubevet.model.manifest import Manifest
+from kubevet.model.settings import Settings
+from kubevet.model.wording import counted, did_you_mean
+from kubevet.syntax.steps import value_at
+
+if TYPE_CHECKING:
+    from kubevet.checks.schema.custom.catalogue import CustomSchemas
+
+
+class Schemas:
+    """An object that several targets share is judged once for each schema that it meets."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._minor = minor_of(settings.k8s_version)
+        self._verdicts: dict[tuple[Manifest, Shape], list[Problem]] = {}
+        self._without_schema: dict[str, dict[Manifest, Cluster]] = {}
+        self._with_schema: set[Manifest] = set()
+
+    @cached_property
+    def _custom(self) -> "CustomSchemas":
+        from kubevet.checks.schema.custom.catalogue import CustomSchemas
+
+        return CustomSchemas(self._settings, self._minor)
+
+    def run(self, cluster: Cluster) -> list[Finding]:
+        findings = []
+        for manifest in cluster.manifests:
+            if shape := kind_shape(manifest.api_version, manifest.kind, self._minor):
+                for problem in self._problems(manifest, shape):
+                    findings.append(_finding(problem, manifest, cluster))
+                if note := api_versions.caution(manifest.api_version, manifest.kind, self._minor):
+                    findings.append(_finding(note, manifest, cluster))
+            elif manifest.group != KUBIK_GROUP:
+                findings += [_finding(p, manifest, cluster) for p in self._not_built_in(manifest, cluster)]
+        return findings
+
+    def _not_built_in(self, manifest: Manifest, cluster: Cluster) -> Sequence[Problem]:
+        """Where the definitions of a kind differ, only what all of them reject is a problem."""
+        is_built_in = api_versions.is_built_in_group(manifest.group)
+        shapes = self._custom.shapes_for(manifest, cluster) if "." in manifest.group else []
+        if shapes:
+            self._with_schema.add(manifest)
+            first, *others = (self._problems(manifest, shape) for shape in shapes)
+            return [p for p in first if all(any(p.steps == q.steps for q in other) for other in others)]
+        if is_built_in:
+            refusal = api_versions.refusal(manifest.api_version, manifest.kind, self._minor)
+            return [] if manifest.is_unknown(value_at(manifest.data, refusal.steps)) else [refusal]
+        self._without_schema.setdefault(manifest.group_kind, {}).setdefault(manifest, cluster)
+        return []
+
+    def _problems(self, manifest: Manifest, shape: Shape) -> list[Problem]:
+        problems = self._verdicts.get((manifest, shape))
+        if problems is None:
+            data = manifest.data
+            if manifest.is_encrypted:
+                data = {key: value for key, value in data.items() if key != "sops"}
+            problems = shape.check(data) or []
+            if problems:
+                from kubevet.checks.schema.misplaced import with_places
+
+                problems = with_places([p for p in problems if p.kind != STANDS_FOR], shape, data)
+            problems += _of_the_cluster(manifest, problems, self._settings)
+            if problems:
+                problems = [p for p in problems if not manifest.is_unknown(value_at(data, p.steps))]
+            self._verdicts[manifest, shape] = problems
+        return problems
+
+    def kinds_without_schema(self) -> Iterator[Finding]:
+        """One finding for each kind, on its first object."""
+        for objects in self._without_schema.values():
+            if unchecked := [manifest for manifest in objects if manifest not in self._with_schema]:
+                first = unchecked[0]
+                versions = api_versions.served(self._minor).get(first.kind, [])
+                advice = did_you_mean(first.api_version, versions) or (
+                    "add its CRD to the input, or a folder of CRDs or JSON Schemas under `schemas:`; "
+                    f"{counted(len(unchecked), 'object')} went unchecked"
+                )
+                fault = Fault(f"no schema is known for {first.group_kind}", ("kind",), advice)
+                yield Finding(rules.NO_SCHEMA, "warning", fault, objects[first].subject(first))
+
+
+def _of_the_cluster(manifest: Manifest, known: Iterable[Problem], settings: Settings) -> Iterator[Problem]:
+    """What depends on the kind's scope, or on the flags of the server."""
+    if manifest.namespace and (written := text(manifest.metadata.get("namespace"))) and DNS_LABEL(written):
+        yield Problem(("metadata", "namespace"), DNS_LABEL(written) or "", written)
+    if manifest.group_kind == "Service" and manifest.spec.get("type") in ("NodePort", "LoadBalancer"):
+        least, most = map(int, settings.node_port_range.split("-"))
+        faulty = [problem.steps for problem in known]
+        for steps, port in _node_ports(manifest.spec):
+            if type(port) is int and port and not least <= port <= most and steps not in faulty:
+                advice = "if the cluster has another range, set nodePortRange in kubevet.yaml"
+                yield Problem(steps, f"must be from {least} to {most}", port, advice)
+
+
+def _node_ports(spec: Json) -> Iterator[tuple[tuple[str | int, ...], object]]:
+    yield ("spec", "healthCheckNodePort"), spec.get("healthCheckNodePort")
+    for index, port in records(spec.get("ports")):
+        yield ("spec", "ports", index, "nodePort"), port.get("nodePort")
+
+
+def _finding(problem: Problem, manifest: Manifest, cluster: Cluster) -> Finding:
+    rule = rules.BY_KIND[problem.kind]
+    may_quote = manifest.kind != "Secret" or problem.steps[:1] == ("metadata",)
+    message = problem.message(quote=may_quote) if rule in rules.ABOUT_A_FIELD else problem.text
+    fault = Fault(message, problem.steps, problem.help, on_key=problem.on_key)
+    return Finding(rule, rule.severity or "error", fault, cluster.subject(manifest))

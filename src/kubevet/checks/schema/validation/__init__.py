@@ -1,0 +1,1 @@
+"""What the API server checks beyond types: one module for each API group."""

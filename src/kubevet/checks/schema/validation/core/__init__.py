@@ -1,0 +1,12 @@
+"""The core group."""
+
+from kubevet.checks.schema.validation.core import (  # noqa: F401 - each declares its rules
+    claims,
+    configuration,
+    containers,
+    pods,
+    quotas,
+    scheduling,
+    services,
+    volumes,
+)

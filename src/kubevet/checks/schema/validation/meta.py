@@ -1,0 +1,90 @@
+"""Metadata and label selectors."""
+
+from collections.abc import Iterator
+
+from kubevet.checks.schema.constraints import LABEL_VALUE, annotation_key, qualified_name
+from kubevet.checks.schema.declare import UNCHECKED, Field, check, define
+from kubevet.checks.schema.problem import Problem, missing
+from kubevet.checks.schema.shapes import Constraint, one_of
+from kubevet.checks.schema.taint import Check
+from kubevet.model.fields import Json
+
+# Metadata is checked by where it stands. Its definition has no rules, so a field names one of these.
+OBJECT_METADATA, TEMPLATE_METADATA = "meta.OfObject", "meta.OfTemplate"
+_ANNOTATION_BYTES = 256 * 1024
+_GENERATED_SUFFIX, _LONGEST_PREFIX = "xxxxx", 58
+
+
+def _small_enough(annotations: Json) -> str | None:
+    size = len("".join(annotations).encode()) + len("".join(annotations.values()).encode())
+    return "must have at most 256 KiB in all" if size > _ANNOTATION_BYTES else None
+
+
+LABELS = Field(keys=qualified_name, each=LABEL_VALUE)
+ANNOTATIONS = Field(_small_enough, keys=annotation_key)
+
+define(TEMPLATE_METADATA, {"labels": LABELS, "annotations": ANNOTATIONS, "ownerReferences": UNCHECKED})
+define("meta.v1.ObjectMeta", {"ownerReferences": UNCHECKED})
+define(
+    OBJECT_METADATA, {"labels": LABELS, "annotations": ANNOTATIONS, "finalizers": Field(each=qualified_name)}
+)
+define(
+    "meta.v1.OwnerReference",
+    {
+        "apiVersion": lambda text: (
+            "must be a group and a version" if text.count("/") > 1 or text[-1] == "/" else None
+        )
+    },
+    required="apiVersion kind name uid",
+)
+define("meta.v1.LabelSelector", {"matchLabels": LABELS})
+define(
+    "meta.v1.LabelSelectorRequirement",
+    {
+        "key": qualified_name,
+        "operator": one_of(("In", "NotIn", "Exists", "DoesNotExist")),
+        "values": Field(each=LABEL_VALUE),
+    },
+    required="key operator",
+)
+
+
+def name_check(constraint: Constraint) -> Check:
+    """For a whole object: it has a name, or a prefix from which the server can make one."""
+
+    def check(data: Json) -> list[Problem] | None:
+        metadata = data.get("metadata") or {}
+        name, prefix = metadata.get("name"), metadata.get("generateName")
+        if name and (text := constraint(name)):
+            return [Problem(("metadata", "name"), text, name)]
+        if prefix:
+            text = constraint(prefix[:-2] + "a" if prefix[1:].endswith("-") else prefix)
+            if text or (not name and (text := constraint(prefix[:_LONGEST_PREFIX] + _GENERATED_SUFFIX))):
+                return [Problem(("metadata", "generateName"), text, prefix)]
+        return None if name or prefix else [missing(("metadata", "name"))]
+
+    return check
+
+
+@check(OBJECT_METADATA, on="ownerReferences")
+def _one_controller(metadata: Json) -> Iterator[Problem]:
+    owners = metadata["ownerReferences"]
+    controllers = [index for index, owner in enumerate(owners) if owner.get("controller")]
+    for index in controllers[1:]:
+        if owners[index] != owners[controllers[0]]:  # the server drops exact repeats
+            yield Problem(("ownerReferences", index, "controller"), "may be true for only one owner")
+
+
+@check(OBJECT_METADATA, on="finalizers")
+def _one_way_to_delete(metadata: Json) -> Iterator[Problem]:
+    if {"orphan", "foregroundDeletion"} <= set(metadata["finalizers"]):
+        yield Problem(("finalizers",), "cannot hold both orphan and foregroundDeletion")
+
+
+@check("meta.v1.LabelSelectorRequirement")
+def values_fit_operator(requirement: Json) -> Iterator[Problem]:
+    operator = requirement["operator"]
+    if operator in ("In", "NotIn") and not requirement.get("values"):
+        yield missing(("values",), f"when the operator is {operator}")
+    elif operator in ("Exists", "DoesNotExist") and requirement.get("values"):
+        yield Problem(("values",), f"must be empty when the operator is {operator}")

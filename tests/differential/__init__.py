@@ -1,0 +1,1 @@
+"""The differential test against a real API server."""
