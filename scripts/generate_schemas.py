@@ -94,7 +94,7 @@ def read_wheel(path):
 def read_enums():
     enums = {}
     with running_apiserver() as server:
-        for path in server.request("GET", "/openapi/v3")[1]["paths"]:
+        for path in json.loads(server.request("GET", "/openapi/v3")[1])["paths"]:
             document = server.request("GET", f"/openapi/v3/{path}")[1]
             for name, schema in document.get("components", {}).get("schemas", {}).items():
                 for field, field_schema in schema.get("properties", {}).items():

@@ -59,7 +59,7 @@ class Judge:
         raise LookupError(f"the server has no {api_version} {kind}")
 
     def verdict(self, made):
-        """None if it is accepted, the reason if it is refused, and False if that is not the object's fault."""
+        """None if it is accepted, the reason if it is refused, and False if the cluster is to blame."""
         path = self.resource(made["apiVersion"], made["kind"]) + "?dryRun=All&fieldValidation=Strict"
         status, answer = self.server.request("POST", path, made)
         if status in (201, 409):

@@ -61,7 +61,7 @@ def nodes(value, steps=()):
 
 def _role(steps):
     """Fields of the same name under the same name are likely of the same type."""
-    return tuple(step for step in steps if isinstance(step, str))[-2:] + (isinstance(steps[-1], int),)
+    return (*[step for step in steps if isinstance(step, str)][-2:], isinstance(steps[-1], int))
 
 
 class Mutator:

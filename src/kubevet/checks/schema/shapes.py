@@ -145,7 +145,7 @@ class Record(Shape):
         self.others = others
         self.required = required
         self.checks = checks
-        self._absent = (None, "", []) if is_struct else (None,)
+        self._absent: tuple[object, ...] = (None, "", []) if is_struct else (None,)
         self._make_field = make_field
         self._fields: dict[str, Shape] = {}
         self._quick: dict[str, Any] = {}  # each field's plain type, or else its `check`

@@ -17,8 +17,8 @@ class _Tainted:
     def _refuse(self, *_: Any) -> NoReturn:
         raise _Touched
 
-    __bool__ = __eq__ = __ne__ = __hash__ = __iter__ = __len__ = __contains__ = _refuse  # type: ignore[assignment]
-    __getattr__ = __getitem__ = __str__ = __repr__ = __format__ = _refuse  # type: ignore[assignment]
+    __bool__ = __eq__ = __ne__ = __hash__ = __iter__ = __len__ = __contains__ = _refuse
+    __getattr__ = __getitem__ = __str__ = __repr__ = __format__ = _refuse
 
 
 _TAINTED = _Tainted()
@@ -43,7 +43,7 @@ def _mark(view: Any, problem: Problem, copies: set[int]) -> None:
         return
     *way, last = problem.steps
     for step in way:
-        child = view.get(step) if type(view) is dict else view[step]
+        child: Any = view.get(step) if type(view) is dict else view[step]
         if type(child) not in (dict, list):
             view[step] = _TAINTED
             return
