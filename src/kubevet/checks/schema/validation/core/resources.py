@@ -1,0 +1,169 @@
+"""Requests, limits and resource claims, of containers and of a whole pod."""
+
+from collections.abc import Iterator
+from decimal import ROUND_UP, Decimal
+from functools import lru_cache
+from typing import Any
+
+from kubevet.checks.schema.constraints import (
+    DNS_LABEL,
+    DNS_SUBDOMAIN,
+    non_negative_quantity,
+    qualified_name,
+    remembered,
+)
+from kubevet.checks.schema.declare import UNCHECKED, Field, check, define, exactly_one, unique
+from kubevet.checks.schema.problem import Problem, missing
+from kubevet.checks.schema.validation.core.containers import POD_SPEC, containers_of, is_sidecar
+from kubevet.model.fields import Json, mapping
+from kubevet.model.quantity import parse_quantity
+from kubevet.model.wording import did_you_mean
+
+_REQUIREMENTS = "core.v1.ResourceRequirements core.PodResources"
+_ORDINARY = frozenset(("cpu", "memory", "ephemeral-storage"))
+_HUGE_PAGES = "hugepages-"
+
+
+def _is_extended(name: str) -> bool:
+    return "/" in name and "kubernetes.io/" not in name
+
+
+@remembered
+def container_resource_name(name: str) -> str | None:
+    if "/" not in name and name not in _ORDINARY and not name.startswith(_HUGE_PAGES):
+        return "must be cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain"
+    if _is_extended(name) and name.startswith("requests."):
+        return 'must not start with "requests."'
+    return qualified_name(name)
+
+
+def _pod_resource_name(name: str) -> str | None:
+    is_known = name in ("cpu", "memory") or name.startswith(_HUGE_PAGES)
+    return qualified_name(name) if is_known else "must be cpu, memory or hugepages-SIZE"
+
+
+@lru_cache(maxsize=4096)
+def _thousandths(quantity: Any) -> Decimal:
+    """The server rounds each amount up to these before it compares."""
+    return ((parse_quantity(quantity) or Decimal()) * 1000).to_integral_value(ROUND_UP)
+
+
+_AMOUNTS = Field(keys=container_resource_name, each=remembered(non_negative_quantity))
+_POD_AMOUNTS = _AMOUNTS._replace(keys=_pod_resource_name)
+_CLAIM_NAME = Field(DNS_SUBDOMAIN, is_pointer=True)
+
+define("core.v1.ResourceRequirements", {"limits": _AMOUNTS, "requests": _AMOUNTS})
+define(POD_SPEC, {"overhead": _AMOUNTS, "resources": UNCHECKED, "resourceClaims": UNCHECKED})
+define(
+    POD_SPEC,
+    {"resources": Field(like="core.PodResources"), "resourceClaims": Field()},
+    checks=[unique("resourceClaims", "name")],
+    since=34,
+)
+define(
+    "core.PodResources",
+    {
+        "limits": _POD_AMOUNTS,
+        "requests": _POD_AMOUNTS,
+        "claims": lambda claims: "can be set only on a container" if claims else None,
+    },
+)
+define("core.v1.ResourceClaim", {"request": DNS_LABEL}, required="name", since=34)
+define(
+    "core.v1.PodResourceClaim",
+    {"name": DNS_LABEL, "resourceClaimName": _CLAIM_NAME, "resourceClaimTemplateName": _CLAIM_NAME},
+    required="name",
+    checks=[exactly_one("resourceClaimName resourceClaimTemplateName")],
+)
+
+
+@check(_REQUIREMENTS, on="requests")
+def _requests_fit_limits(resources: Json) -> Iterator[Problem]:
+    limits = resources.get("limits") or {}
+    for name, request in resources["requests"].items():
+        is_exact = name not in _ORDINARY and (_is_extended(name) or name.startswith(_HUGE_PAGES))
+        amount = _thousandths(request)
+        if name not in limits:
+            if is_exact:
+                yield missing(("limits", name), "when it is requested, as it cannot be overcommitted")
+        elif is_exact and amount != _thousandths(limits[name]):
+            yield Problem(("requests", name), f"must equal its limit ({limits[name]})", request)
+        elif amount > _thousandths(limits[name]):
+            yield Problem(("requests", name), f"must be at most its limit ({limits[name]})", request)
+
+
+def _indivisible(holder: Json, fields: tuple[str, ...]) -> Iterator[Problem]:
+    for field in fields:
+        for name, amount in (holder.get(field) or {}).items():
+            if name in _ORDINARY:
+                continue
+            thousandths = _thousandths(amount)
+            if _is_extended(name) and int(thousandths) % 1000:
+                yield Problem((field, name), "must be a whole number", amount)
+            elif name.startswith(_HUGE_PAGES):
+                page = int(_thousandths(name.removeprefix(_HUGE_PAGES)))
+                if page <= 0 or page % 1000:
+                    yield Problem((field, name), "must name a page size, as hugepages-2Mi does")
+                elif -int(thousandths) // 1000 % (page // 1000):
+                    yield Problem((field, name), "must be a whole number of pages", amount)
+                elif not any(key in (holder.get(f) or ()) for f in fields for key in ("cpu", "memory")):
+                    yield Problem((field, name), "needs cpu or memory beside it")
+                    return
+
+
+@check(_REQUIREMENTS)
+def _whole_devices_and_pages(resources: Json) -> Iterator[Problem]:
+    return _indivisible(resources, ("limits", "requests"))
+
+
+@check(POD_SPEC, on="overhead")
+def _whole_overhead(spec: Json) -> Iterator[Problem]:
+    return _indivisible(spec, ("overhead",))
+
+
+@check(POD_SPEC, since=34)
+def _claims_are_the_pods(spec: Json) -> Iterator[Problem]:
+    names = None
+    for place, container in containers_of(spec):
+        used: dict[str, set[str | None]] = {}
+        for index, claim in enumerate(mapping(container, "resources").get("claims") or ()):
+            names = names or {entry["name"] for entry in spec.get("resourceClaims") or ()}
+            name, request = claim["name"], claim.get("request") or None
+            steps = (*place, "resources", "claims", index, "name")
+            requests = used.setdefault(name, set())
+            if name not in names:
+                yield Problem(
+                    steps, "must name one of the pod's resourceClaims", name, did_you_mean(name, names)
+                )
+            elif requests and (request is None or None in requests or request in requests):
+                yield Problem(steps, f'repeats "{name}"')
+            requests.add(request)
+
+
+def _peak_request(spec: Json, name: str) -> Decimal:
+    """The most that containers request at one time: sidecars keep running, other init containers do not."""
+    running = sidecars = peak = Decimal()
+    for (field, _), container in containers_of(spec):
+        request = _thousandths(mapping(container, "resources", "requests").get(name))
+        if field == "containers":
+            running += request
+        elif is_sidecar(container):
+            sidecars += request
+        else:
+            peak = max(peak, sidecars + request)
+    return max(peak, running + sidecars)
+
+
+@check(POD_SPEC, on="resources", since=34)
+def _containers_fit_the_pod(spec: Json) -> Iterator[Problem]:
+    limits, requests = (spec["resources"].get(side) or {} for side in ("limits", "requests"))
+    for name, amount in {**limits, **requests}.items():
+        if _thousandths(amount) < _peak_request(spec, name):
+            steps = ("resources", "requests" if name in requests else "limits", name)
+            yield Problem(steps, "must be at least what the containers request together", amount)
+            return
+    for index, container in enumerate(spec["containers"]):
+        for name, amount in mapping(container, "resources", "limits").items():
+            if name in limits and _thousandths(amount) > _thousandths(limits[name]):
+                steps_to_limit = ("containers", index, "resources", "limits", name)
+                yield Problem(steps_to_limit, f"must be at most the pod's limit ({limits[name]})", amount)
