@@ -158,3 +158,7 @@ def relative_path(value: str) -> str | None:
 
 def no_parent_steps(value: str) -> str | None:
     return 'must not hold ".."' if ".." in value.split("/") else None
+
+
+def wildcard_is_alone(values: list[str]) -> str | None:
+    return 'cannot hold anything beside "*"' if len(values) > 1 and "*" in values else None
