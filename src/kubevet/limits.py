@@ -6,3 +6,4 @@ ALIAS_NODES = 1_000_000
 SCRIPT_SECONDS = 10
 SCRIPT_BYTES = 1024 * 1024 * 1024
 RENDER_SECONDS = 120
+CEL_COST = 5_000_000  # about one for each character that a rule builds

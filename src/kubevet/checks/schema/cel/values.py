@@ -1,0 +1,100 @@
+"""How a rule sees a schema's fields and their values."""
+
+import base64
+import re
+from decimal import Decimal
+from typing import Any
+
+from kubevet.model.fields import Json, mapping, text
+
+_RESERVED = (
+    "true false null in as break const continue else for function if import let loop package namespace "
+    "return var void while"
+)
+_ESCAPED_WORDS = {f"__{word}__": word for word in _RESERVED.split()}
+_ESCAPES = (("__", "__underscores__"), (".", "__dot__"), ("-", "__dash__"), ("/", "__slash__"))
+_STRING = {"type": "string"}
+_METADATA = {"type": "object", "properties": {"name": _STRING, "generateName": _STRING}}
+_FORMATS = {"duration": "duration", "date": "timestamp", "date-time": "timestamp", "byte": "bytes"}
+_PLAIN_TYPES = ("integer", "number", "boolean", "array", "duration", "timestamp", "optional")
+_SECONDS = {"ns": "1e-9", "us": "1e-6", "µs": "1e-6", "μs": "1e-6", "ms": "1e-3", "s": 1, "m": 60, "h": 3600}
+_SECONDS |= {"d": 86400, "w": 604800}
+
+
+class NotEvaluatedError(Exception):
+    """The server can evaluate this and we cannot. The text says why."""
+
+
+def type_of(schema: Json) -> str:
+    """Empty where the type is only known from the value."""
+    name = text(schema.get("type"))
+    if schema.get("x-kubernetes-int-or-string"):
+        return ""
+    if name == "string":
+        return _FORMATS.get(text(schema.get("format")), name)
+    if name == "object":
+        return "map" if schema.get("additionalProperties") not in (None, False) else name
+    return name if name in _PLAIN_TYPES else ""
+
+
+def as_resource(schema: Json) -> Json:
+    return {**schema, "x-kubernetes-embedded-resource": True}
+
+
+def properties_of(schema: Json) -> Json:
+    properties = mapping(schema, "properties")
+    if not schema.get("x-kubernetes-embedded-resource"):
+        return properties
+    declared = mapping(properties, "metadata", "properties")
+    if {"name", "generateName"} <= declared.keys() and {"kind", "apiVersion"} <= properties.keys():
+        return properties
+    return {**properties, "apiVersion": _STRING, "kind": _STRING, "metadata": _METADATA}
+
+
+def escaped(name: str) -> str:
+    for plain, escape in _ESCAPES:
+        name = name.replace(plain, escape)
+    return name
+
+
+def plain_word(field: str) -> str:
+    """A reserved word may be written with or without its escape."""
+    return _ESCAPED_WORDS.get(field, field)
+
+
+def converted(schema: Json, value: Any) -> Any:
+    """The runtime takes no times from Python, so they stay text, which the translated rule converts."""
+    name = type_of(schema)
+    if isinstance(value, dict):
+        if name != "object":
+            each = mapping(schema, "additionalProperties")
+            return {key: converted(each, item) for key, item in value.items()}
+        properties = properties_of(schema)
+        return {
+            escaped(key): converted(mapping(properties, key), item)
+            for key, item in value.items()
+            if item is not None
+        }
+    if isinstance(value, list):
+        each = mapping(schema, "items")
+        return [converted(each, item) for item in value]
+    if isinstance(value, str):
+        return _from_text(name, value)
+    if name == "number" and type(value) is int:
+        return float(value)
+    return int(value) if name != "number" and type(value) is float and value.is_integer() else value
+
+
+def _from_text(name: str, value: str) -> str | bytes:
+    if "\0" in value:
+        raise NotEvaluatedError("the runtime cuts a text at a NUL character")
+    if name == "bytes":
+        return base64.urlsafe_b64decode(value)
+    if name == "timestamp":
+        return value if "T" in value.upper() else f"{value}T00:00:00Z"
+    if name == "duration":
+        parts = re.findall(rf"([0-9]+\.?[0-9]*|\.[0-9]+)({'|'.join(_SECONDS)})", value)
+        if value.lstrip("+-") == "".join(map("".join, parts)):
+            seconds = sum(Decimal(number) * Decimal(str(_SECONDS[unit])) for number, unit in parts)
+            return f"{'-' if value.startswith('-') else ''}{seconds:.9f}s"
+    return value
