@@ -92,3 +92,9 @@ kind: EndpointSlice
 metadata: {name: named}
 addressType: FQDN
 endpoints: [{addresses: [db.example.com]}]
+---
+apiVersion: discovery.k8s.io/v1
+kind: EndpointSlice
+metadata: {name: six}
+addressType: IPv6
+endpoints: [{addresses: ["2001:db8::a"]}]

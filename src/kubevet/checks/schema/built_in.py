@@ -11,7 +11,7 @@ from kubevet.checks.schema.primitives import primitive
 from kubevet.checks.schema.problem import Problem, Problems
 from kubevet.checks.schema.shapes import ANY, Constraint, Items, Map, Record, Shape, one_of
 from kubevet.checks.schema.taint import Check
-from kubevet.checks.schema.validation.meta import OBJECT_METADATA, name_check
+from kubevet.checks.schema.validation.meta import metadata_rules, name_check
 
 _PLAIN = Field()
 _SCHEMA = "apiextensions.v1.JSONSchemaProps"
@@ -24,7 +24,7 @@ def kind_shape(api_version: str, kind: str, minor: int) -> Record | None:
         return None
     names = [rules.name for rules in rules_for(definition, minor) if rules.name]
     # The server drops the status of an object that it creates.
-    fields = {"status": UNCHECKED, "metadata": Field(like=OBJECT_METADATA)}
+    fields = {"status": UNCHECKED, "metadata": Field(like=metadata_rules(definition))}
     return Struct(definition, definition, minor, fields, [(None, name_check(*names[-1:] or [PATH_SEGMENT]))])
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
-from kubevet.checks.schema.constraints import DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, at_most_items
+from kubevet.checks.schema.constraints import DNS_LABEL, DNS_SUBDOMAIN, LABEL_VALUE, at_most_items, parse_ip
 from kubevet.checks.schema.declare import Field, check, define, repeats, unique
 from kubevet.checks.schema.problem import Problem
 from kubevet.checks.schema.validation.core.services import APP_PROTOCOL, NODE_NAME, ip_family, reachable_ip
 from kubevet.model.fields import Json
+from kubevet.syntax.steps import Steps
 
 _SLICE = "discovery.v1.EndpointSlice"
 
@@ -39,12 +40,17 @@ def _address_fault(address: str, kind: str) -> str | None:
     return reachable_ip(address) or (None if ip_family(address) == kind else f"must be an {kind} address")
 
 
-@check(_SLICE, on="endpoints")
-def _addresses_fit_type(endpoint_slice: Json) -> Iterator[Problem]:
+def _addresses(endpoint_slice: Json) -> Iterator[tuple[Steps, str]]:
     for index, endpoint in enumerate(endpoint_slice["endpoints"]):
         for position, address in enumerate(endpoint["addresses"]):
-            if text := _address_fault(address, endpoint_slice["addressType"]):
-                yield Problem(("endpoints", index, "addresses", position), text, address)
+            yield ("endpoints", index, "addresses", position), address
+
+
+@check(_SLICE, on="endpoints")
+def _addresses_fit_type(endpoint_slice: Json) -> Iterator[Problem]:
+    for steps, address in _addresses(endpoint_slice):
+        if text := _address_fault(address, endpoint_slice["addressType"]):
+            yield Problem(steps, text, address)
 
 
 @check(_SLICE, on="ports")
@@ -52,3 +58,11 @@ def _distinct_port_names(endpoint_slice: Json) -> Iterator[Problem]:
     for index, name in repeats(port.get("name") or "" for port in endpoint_slice["ports"]):
         text = f'repeats "{name}"' if name else "may be left out of only one port"
         yield Problem(("ports", index, "name"), text)
+
+
+@check(_SLICE, on="endpoints", since=33)
+def _ipv6_is_canonical(endpoint_slice: Json) -> Iterator[Problem]:
+    if endpoint_slice["addressType"] == "IPv6":
+        for steps, address in _addresses(endpoint_slice):
+            if address != (canonical := str(parse_ip(address) or address)):
+                yield Problem(steps, f'must be written as "{canonical}"', address)

@@ -11,6 +11,12 @@ from kubevet.model.fields import Json
 
 # Metadata is checked by where it stands. Its definition has no rules, so a field names one of these.
 OBJECT_METADATA, TEMPLATE_METADATA = "meta.OfObject", "meta.OfTemplate"
+_WITH_KNOWN_FINALIZERS = "meta.OfCoreObject"
+_GROUPS_WITH_KNOWN_FINALIZERS = (
+    *("apps", "autoscaling", "batch", "core", "discovery"),
+    *("flowcontrol", "networking", "rbac", "scheduling", "storage"),
+)
+_OBJECTS = f"{OBJECT_METADATA} {_WITH_KNOWN_FINALIZERS}"
 _ANNOTATION_BYTES = 256 * 1024
 _GENERATED_SUFFIX, _LONGEST_PREFIX = "xxxxx", 58
 
@@ -20,14 +26,25 @@ def _small_enough(annotations: Json) -> str | None:
     return "must have at most 256 KiB in all" if size > _ANNOTATION_BYTES else None
 
 
+def _known_finalizer(name: str) -> str | None:
+    if "/" in name or name in ("kubernetes", "orphan", "foregroundDeletion"):
+        return qualified_name(name)
+    return "must have a domain, as in example.com/cleanup"
+
+
+def metadata_rules(definition: str) -> str:
+    """The name of the rules for the metadata of a built-in kind."""
+    is_strict = definition.partition(".")[0] in _GROUPS_WITH_KNOWN_FINALIZERS
+    return _WITH_KNOWN_FINALIZERS if is_strict else OBJECT_METADATA
+
+
 LABELS = Field(keys=qualified_name, each=LABEL_VALUE)
 ANNOTATIONS = Field(_small_enough, keys=annotation_key)
 
 define(TEMPLATE_METADATA, {"labels": LABELS, "annotations": ANNOTATIONS, "ownerReferences": UNCHECKED})
 define("meta.v1.ObjectMeta", {"ownerReferences": UNCHECKED})
-define(
-    OBJECT_METADATA, {"labels": LABELS, "annotations": ANNOTATIONS, "finalizers": Field(each=qualified_name)}
-)
+define(_OBJECTS, {"labels": LABELS, "annotations": ANNOTATIONS, "finalizers": Field(each=qualified_name)})
+define(_WITH_KNOWN_FINALIZERS, {"finalizers": Field(each=_known_finalizer)})
 define(
     "meta.v1.OwnerReference",
     {
@@ -66,7 +83,7 @@ def name_check(constraint: Constraint) -> Check:
     return check
 
 
-@check(OBJECT_METADATA, on="ownerReferences")
+@check(_OBJECTS, on="ownerReferences")
 def _one_controller(metadata: Json) -> Iterator[Problem]:
     owners = metadata["ownerReferences"]
     controllers = [index for index, owner in enumerate(owners) if owner.get("controller")]
@@ -75,7 +92,13 @@ def _one_controller(metadata: Json) -> Iterator[Problem]:
             yield Problem(("ownerReferences", index, "controller"), "may be true for only one owner")
 
 
-@check(OBJECT_METADATA, on="finalizers")
+@check("meta.v1.OwnerReference", on="kind")
+def _events_own_nothing(owner: Json) -> Iterator[Problem]:
+    if owner["kind"] == "Event" and owner["apiVersion"] == "v1":
+        yield Problem(("kind",), "cannot be Event")
+
+
+@check(_OBJECTS, on="finalizers")
 def _one_way_to_delete(metadata: Json) -> Iterator[Problem]:
     if {"orphan", "foregroundDeletion"} <= set(metadata["finalizers"]):
         yield Problem(("finalizers",), "cannot hold both orphan and foregroundDeletion")

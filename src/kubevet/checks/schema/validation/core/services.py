@@ -223,7 +223,7 @@ def _dual_stack_is_asked_for(spec: Json) -> Iterator[Problem]:
 @check("core.v1.Service", on="metadata")
 def _source_ranges_annotation(service: Json) -> Iterator[Problem]:
     ranges = (service["metadata"].get("annotations") or {}).get(_SOURCE_RANGES)
-    if ranges and not service["spec"].get("loadBalancerSourceRanges"):
+    if ranges is not None and not service["spec"].get("loadBalancerSourceRanges"):
         steps = ("metadata", "annotations", _SOURCE_RANGES)
         if service["spec"].get("type") != "LoadBalancer":
             yield Problem(steps, _ONLY_FOR_LOAD_BALANCERS)
