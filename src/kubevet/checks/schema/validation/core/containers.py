@@ -99,22 +99,23 @@ def _resizing_obeys_never(spec: Json) -> Iterator[Problem]:
                     yield Problem(steps, "must be NotRequired when the pod's restartPolicy is Never")
 
 
-def _host_port_clashes(spec: Json, port_field: str) -> Iterator[Problem]:
+def _host_port_clashes(spec: Json, port_fields: tuple[str, ...]) -> Iterator[Problem]:
     taken = set()
     for place, container in containers_of(spec):
         # Init containers run one at a time, so each clashes only with itself.
         sharers = place if place[0] == "initContainers" else None
         for index, port in enumerate(container.get("ports") or ()):
-            if number := port.get(port_field):
+            if field := next(filter(port.get, port_fields), None):
+                number = port[field]
                 key = (sharers, number, port.get("protocol") or "TCP", port.get("hostIP") or "")
                 if key in taken:
-                    yield Problem((*place, "ports", index, port_field), f"repeats the host's port {number}")
+                    yield Problem((*place, "ports", index, field), f"repeats the host's port {number}")
                 taken.add(key)
 
 
 @check(POD_SPEC)
 def _host_ports_differ(spec: Json) -> Iterator[Problem]:
-    return _host_port_clashes(spec, "hostPort")
+    return _host_port_clashes(spec, ("hostPort",))
 
 
 @check(POD_SPEC, on="hostNetwork")
@@ -130,7 +131,7 @@ def _host_ports_are_the_containers(spec: Json) -> Iterator[Problem]:
 def _host_network_ports_differ(pod: Json) -> Iterator[Problem]:
     """Only in a Pod, not in a template, does hostPort default to containerPort."""
     if pod["spec"].get("hostNetwork"):
-        yield from within(_host_port_clashes(pod["spec"], "containerPort"), "spec")
+        yield from within(_host_port_clashes(pod["spec"], ("hostPort", "containerPort")), "spec")
 
 
 @check("core.v1.Pod", on="spec")

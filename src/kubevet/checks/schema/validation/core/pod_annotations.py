@@ -40,12 +40,13 @@ def _seccomp(value: str, holder: Json) -> str | None:
     return _disagreement(value, holder, "seccompProfile")
 
 
-def _app_armor(value: str, container: Json | None) -> str | None:
+def _app_armor(value: str, container: Json | None, fallback: Json) -> str | None:
     if container is None:
         return "must have the name of one of the pod's containers after its slash"
     if value not in ("", "runtime/default", "unconfined") and not value.startswith(_LOCAL):
         return _PROFILES
-    return _disagreement(value, container, "appArmorProfile")
+    has_own = mapping(container, "securityContext", "appArmorProfile")
+    return _disagreement(value, container if has_own else fallback, "appArmorProfile")
 
 
 def _deletion_cost(value: str) -> str | None:
@@ -70,7 +71,10 @@ def _annotations_fit_the_spec(pod: Json) -> Iterator[Problem]:
         if prefix in (_APP_ARMOR, _SECCOMP):
             containers = containers or {found["name"]: found for _, found in containers_of(pod["spec"])}
             container = containers.get(name)
-            text = _seccomp(value, container or {}) if prefix == _SECCOMP else _app_armor(value, container)
+            if prefix == _SECCOMP:
+                text = _seccomp(value, container or {})
+            else:  # only a Pod copies the annotation to its container, which then overrides the pod's profile
+                text = _app_armor(value, container, {} if "kind" in pod else pod["spec"])
         elif key == _POD_SECCOMP:
             text = _seccomp(value, pod["spec"])
         elif key == "controller.kubernetes.io/pod-deletion-cost":

@@ -65,7 +65,7 @@ define(
     {
         "limits": _POD_AMOUNTS,
         "requests": _POD_AMOUNTS,
-        "claims": lambda claims: "can be set only on a container" if claims else None,
+        "claims": lambda _: "can be set only on a container",
     },
 )
 define("core.v1.ResourceClaim", {"request": DNS_LABEL}, required="name", since=34)
@@ -92,7 +92,7 @@ def _requests_fit_limits(resources: Json) -> Iterator[Problem]:
             yield Problem(("requests", name), f"must be at most its limit ({limits[name]})", request)
 
 
-def _indivisible(holder: Json, fields: tuple[str, ...]) -> Iterator[Problem]:
+def _indivisible(holder: Json, fields: tuple[str, ...], *, stands_alone: bool = True) -> Iterator[Problem]:
     for field in fields:
         for name, amount in (holder.get(field) or {}).items():
             if name in _ORDINARY:
@@ -106,12 +106,20 @@ def _indivisible(holder: Json, fields: tuple[str, ...]) -> Iterator[Problem]:
                     yield Problem((field, name), "must name a page size, as hugepages-2Mi does")
                 elif -int(thousandths) // 1000 % (page // 1000):
                     yield Problem((field, name), "must be a whole number of pages", amount)
-                elif not any(key in (holder.get(f) or ()) for f in fields for key in ("cpu", "memory")):
+                elif stands_alone and not any(
+                    key in (holder.get(f) or ()) for f in fields for key in ("cpu", "memory")
+                ):
                     yield Problem((field, name), "needs cpu or memory beside it")
                     return
 
 
-@check(_REQUIREMENTS)
+@check("core.PodResources")
+def _whole_pages(resources: Json) -> Iterator[Problem]:
+    """A pod may get its cpu and memory from its containers."""
+    return _indivisible(resources, ("limits", "requests"), stands_alone=False)
+
+
+@check("core.v1.ResourceRequirements")
 def _whole_devices_and_pages(resources: Json) -> Iterator[Problem]:
     return _indivisible(resources, ("limits", "requests"))
 
@@ -140,11 +148,13 @@ def _claims_are_the_pods(spec: Json) -> Iterator[Problem]:
             requests.add(request)
 
 
-def _peak_request(spec: Json, name: str) -> Decimal:
+def _peak_request(spec: Json, name: str, is_pod: bool) -> Decimal:
     """The most that containers request at one time: sidecars keep running, other init containers do not."""
     running = sidecars = peak = Decimal()
     for (field, _), container in containers_of(spec):
-        request = _thousandths(mapping(container, "resources", "requests").get(name))
+        resources = container.get("resources") or {}
+        defaults = (resources.get("limits") or {}) if is_pod else {}
+        request = _thousandths((resources.get("requests") or {}).get(name, defaults.get(name)))
         if field == "containers":
             running += request
         elif is_sidecar(container):
@@ -154,16 +164,21 @@ def _peak_request(spec: Json, name: str) -> Decimal:
     return max(peak, running + sidecars)
 
 
-@check(POD_SPEC, on="resources", since=34)
-def _containers_fit_the_pod(spec: Json) -> Iterator[Problem]:
+@check("core.v1.Pod core.v1.PodTemplateSpec", on="spec", since=34)
+def _containers_fit_the_pod(pod: Json) -> Iterator[Problem]:
+    spec = pod["spec"]
+    if not spec.get("resources"):
+        return
+    is_pod = "kind" in pod  # a template's requests do not default to its limits
     limits, requests = (spec["resources"].get(side) or {} for side in ("limits", "requests"))
-    for name, amount in {**limits, **requests}.items():
-        if _thousandths(amount) < _peak_request(spec, name):
-            steps = ("resources", "requests" if name in requests else "limits", name)
-            yield Problem(steps, "must be at least what the containers request together", amount)
-            return
     for index, container in enumerate(spec["containers"]):
         for name, amount in mapping(container, "resources", "limits").items():
             if name in limits and _thousandths(amount) > _thousandths(limits[name]):
-                steps_to_limit = ("containers", index, "resources", "limits", name)
-                yield Problem(steps_to_limit, f"must be at most the pod's limit ({limits[name]})", amount)
+                steps = ("spec", "containers", index, "resources", "limits", name)
+                yield Problem(steps, f"must be at most the pod's limit ({limits[name]})", amount)
+                return
+    for name, amount in ({**limits, **requests} if is_pod else requests).items():
+        if _thousandths(amount) < _peak_request(spec, name, is_pod):
+            side = "requests" if name in requests else "limits"
+            text = "must be at least what the containers request together"
+            yield Problem(("spec", "resources", side, name), text, amount)

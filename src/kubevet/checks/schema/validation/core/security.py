@@ -22,11 +22,14 @@ from kubevet.syntax.steps import Steps
 _OF_POD, _OF_CONTAINER = "core.v1.PodSecurityContext", "core.v1.SecurityContext"
 _ID, _POINTER = between(0, 2**31 - 1), Field(is_pointer=True)
 _SYSCTL_PART = "[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?"
-_SYSCTLS_OF = {"hostNetwork": r"net\..*", "hostIPC": r"kernel\.(sem|shm.*|msg.*)|fs\.mqueue\..*"}
+_SYSCTLS_OF = {
+    "hostNetwork": r"net\..*",
+    "hostIPC": r"kernel\.(sem|shm(all|max|mni|_rmid_forced)|msg(max|mnb|mni))|fs\.mqueue\..*",
+}
 _NOT_IN_CONTEXT = {
     "linux": "windowsOptions",
-    "windows": "appArmorProfile seLinuxOptions seLinuxChangePolicy seccompProfile fsGroup fsGroupChangePolicy "
-    "sysctls runAsUser runAsGroup supplementalGroups supplementalGroupsPolicy capabilities "
+    "windows": "appArmorProfile seLinuxOptions seLinuxChangePolicy seccompProfile fsGroup sysctls "
+    "fsGroupChangePolicy runAsUser runAsGroup supplementalGroups supplementalGroupsPolicy capabilities "
     "readOnlyRootFilesystem privileged allowPrivilegeEscalation procMount",
 }
 
@@ -156,7 +159,7 @@ def _fields_fit_the_system(spec: Json) -> Iterator[Problem]:
     text = f"cannot be set when os.name is {system}"
     for steps, context in _contexts(spec):
         for field in _NOT_IN_CONTEXT[system].split():
-            if context.get(field) not in (None, []):
+            if context.get(field) not in ((None, []) if field == "sysctls" else (None,)):
                 yield Problem((*steps, field), text)
     if system == "windows":
         for field in ("hostUsers", "shareProcessNamespace", "resources", "hostPID", "hostIPC"):
