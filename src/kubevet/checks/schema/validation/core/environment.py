@@ -1,7 +1,7 @@
 """A container's environment, and the selectors that it shares with downward API volumes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kubevet.checks.schema.constraints import (
     CONFIG_KEY,
@@ -12,7 +12,7 @@ from kubevet.checks.schema.constraints import (
     qualified_name,
     remembered,
 )
-from kubevet.checks.schema.declare import check, define, exactly_one
+from kubevet.checks.schema.declare import UNCHECKED, at_most_one, check, define, exactly_one
 from kubevet.checks.schema.problem import Problem
 from kubevet.checks.schema.shapes import Constraint, one_of
 from kubevet.model.fields import Json
@@ -20,6 +20,7 @@ from kubevet.model.quantity import parse_quantity
 
 _FIELD_SELECTORS = "core.v1.ObjectFieldSelector core.VolumeFieldSelector"
 _RESOURCE_SELECTORS = "core.v1.ResourceFieldSelector core.VolumeResourceSelector"
+_SOURCES = "fieldRef resourceFieldRef configMapKeyRef secretKeyRef"
 _IDENTITY = ("metadata.name", "metadata.namespace", "metadata.uid")
 _PLACEMENT = ("spec.nodeName", "spec.serviceAccountName")
 _ADDRESSES = ("status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs")
@@ -57,15 +58,19 @@ def _source_name(name: str) -> str | None:
     return DNS_SUBDOMAIN(name[:-2] + "a" if name[1:].endswith("-") else name)
 
 
+def _one_source(source: Json) -> Iterable[Problem] | None:
+    return at_most_one(_SOURCES, needs_one=source.get("fileKeyRef") is None)[1](source)
+
+
 define("core.v1.EnvVar", {"name": _NAME}, required="name")
 define("core.v1.EnvVar", {"name": _OLD_NAME}, until=29)
 define("core.v1.EnvFromSource", {"prefix": _NAME}, checks=[exactly_one("configMapRef secretRef")])
 define("core.v1.EnvFromSource", {"prefix": _OLD_NAME}, until=29)
 define("core.v1.ConfigMapEnvSource core.v1.SecretEnvSource", {"name": _source_name}, required="name")
-define(
-    "core.v1.EnvVarSource",
-    checks=[exactly_one("fieldRef resourceFieldRef configMapKeyRef secretKeyRef fileKeyRef")],
-)
+define("core.v1.EnvVarSource", checks=[exactly_one(_SOURCES)], until=33)
+# In 1.34 the server drops fileKeyRef unless a feature gate is on.
+define("core.v1.EnvVarSource", {"fileKeyRef": UNCHECKED}, checks=[(None, _one_source)], since=34, until=34)
+define("core.v1.EnvVarSource", checks=[exactly_one(f"{_SOURCES} fileKeyRef")], since=35)
 define(
     "core.v1.ConfigMapKeySelector core.v1.SecretKeySelector",
     {"name": DNS_SUBDOMAIN, "key": CONFIG_KEY},

@@ -27,7 +27,7 @@ from kubevet.model.fields import Json
 
 _SEARCH_LABEL = "_?[a-z0-9](?:[-_a-z0-9]*[a-z0-9])?"
 _SEARCH_DOMAIN = matching(
-    rf"\.|{_SEARCH_LABEL}(?:\.{_SEARCH_LABEL})*\.?", "must be a lower-case domain name", 254
+    rf"\.|(?=.{{,253}}\.?\Z){_SEARCH_LABEL}(?:\.{_SEARCH_LABEL})*\.?", "must be a lower-case domain name"
 )
 
 
