@@ -33,7 +33,7 @@ def field_steps(path: str, schema: Json) -> tuple[str, ...] | None:
         key = match[1] or re.sub(r"\\(.)", r"\1", match[2])
         if key in mapping(schema, "properties"):
             schema = mapping(schema, "properties", key)
-        elif type_of(schema) == "map":
+        elif schema.get("additionalProperties") not in (None, False):
             schema = mapping(schema, "additionalProperties")
         else:
             return None
@@ -49,17 +49,17 @@ def _problems(rule: Json, schema: Json) -> Iterator[Problem]:
         yield missing(("rule",))
     elif fault := _fault(expression, schema, old_is_optional, "boolean"):
         yield Problem(("rule",), fault)
-    elif old_is_optional and "oldSelf" not in expression:
+    elif rule.get("optionalOldSelf") is not None and "oldSelf" not in expression:
         yield Problem(("optionalOldSelf",), "cannot be set on a rule that does not use oldSelf")
     if message.isspace():
         yield Problem(("message",), "cannot be blank")
     elif re.search(r"[\r\n]", message.strip()):
         yield Problem(("message",), "must be one line")
-    if written := text(rule.get("messageExpression")):
-        if fault := _fault(written, schema, old_is_optional, "string"):
-            yield Problem(("messageExpression",), fault)
     elif not message and re.search(r"[\r\n]", expression):
         yield missing(("message",), "when the rule has several lines")
+    written = text(rule.get("messageExpression"))
+    if written and (fault := _fault(written, schema, old_is_optional, "string")):
+        yield Problem(("messageExpression",), fault)
     if isinstance(reason := rule.get("reason"), str) and (fault := _REASON(reason)):
         yield Problem(("reason",), fault, reason)
     if field_steps(path := text(rule.get("fieldPath")), schema) is None:

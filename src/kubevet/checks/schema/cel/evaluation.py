@@ -8,16 +8,23 @@ from kubevet.checks.schema.cel.syntax import RuleError, uses_old_self
 from kubevet.checks.schema.cel.translation import translated
 from kubevet.checks.schema.cel.values import NotEvaluatedError, as_resource, converted
 from kubevet.checks.schema.problem import Problem
-from kubevet.model.fields import Json, records, text
+from kubevet.model.fields import Json, mapping, records, text
 
 # By the identity of a schema, which is kept alive here so that no other takes its place.
 _TRANSLATIONS: dict[tuple[int, str], tuple[Json, str]] = {}
+_MOST_REMEMBERED = 10_000
 _CANNOT_EVALUATE = (NotEvaluatedError, RuleError, RecursionError, ImportError, ValueError, OverflowError)
 
 
 def rule_problems(schema: Json, value: Any, is_resource: bool) -> list[Problem]:
     if value is None:
         return []
+    metadata = mapping(value, "metadata") if is_resource else {}
+    if not metadata.get("name") and (prefix := text(metadata.get("generateName"))):
+        value = {
+            **value,
+            "metadata": {**metadata, "name": prefix[:58] + "xxxxx"},
+        }  # the server names it first
     subject = _Subject(schema, value, is_resource)
     return [problem for _, rule in records(schema.get(RULES)) if (problem := subject.problem(rule))]
 
@@ -62,6 +69,8 @@ class _Subject:
 
         key = (id(self._written), expression)
         if key not in _TRANSLATIONS:
+            if len(_TRANSLATIONS) > _MOST_REMEMBERED:
+                _TRANSLATIONS.clear()
             _TRANSLATIONS[key] = self._written, translated(expression, self._schema)
         if self._self is None:
             self._self = converted(self._schema, self._value)

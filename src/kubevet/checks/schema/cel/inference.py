@@ -1,7 +1,9 @@
 """Gives each part of a rule its type, as a schema, and refuses what is certain not to compile."""
 
+import re
+
 from kubevet.checks.schema.cel.syntax import COMPARISONS, Node, RuleError
-from kubevet.checks.schema.cel.values import escaped, plain_word, properties_of, type_of
+from kubevet.checks.schema.cel.values import escaped, in_seconds, plain_word, properties_of, type_of
 from kubevet.model.fields import Json, mapping
 from kubevet.model.wording import did_you_mean
 
@@ -19,12 +21,18 @@ _RETURNS = {
 }
 _BOOLEAN, _INTEGER, _STRING = _RETURNS["has"], _RETURNS["int"], _RETURNS["string"]
 _SCALARS = ("boolean", "integer", "number", "string", "bytes", "duration", "timestamp")
-_TEXT_METHODS = ("matches", "startsWith", "endsWith", "contains", "lowerAscii", "upperAscii", "split", "trim")
+_WITHOUT_SIZE = ("integer", "number", "boolean", "object")
+_TEXT_METHODS = ("contains", "matches", "startsWith", "endsWith", "lowerAscii", "upperAscii", "split", "trim")
+_DOES_NOT_APPLY = {
+    "size": _WITHOUT_SIZE,
+    **dict.fromkeys(_TEXT_METHODS, (*_WITHOUT_SIZE, "array", "map")),
+}
 # Names of types, and the first words of qualified names.
 _GLOBALS = (
     "bool bytes double dyn int list map null_type optional_type string type uint duration timestamp "
     "google kubernetes net apiserver"
 )
+_NAMESPACES = ("sets", "strings")  # whose functions are named as methods are
 _NOUNS = {"integer": "an integer", "array": "a list", "object": "an object", "optional": "an optional"}
 
 
@@ -62,22 +70,23 @@ class Types:
         if form == "macro":
             return self._macro(node, scope)
         if form == "method" and parts[0].form == "name" and parts[0].text not in scope:
+            if parts[0].text not in _NAMESPACES and node.text in _RETURNS:
+                self._infer(parts[0], scope)
             self.namespaced.add(node)
-            if node.text == "bind" and len(parts) == 4:
-                scope = {**scope, parts[1].text: self._infer(parts[2], scope)}
-                parts = parts[2:]
             for part in parts[1:]:
                 self._infer(part, scope)
-            return {}
-        if node.text == "{}":
             return {}
         given = [self._infer(part, scope) for part in parts]
         if form in ("select", "index"):
             return _member(node, given[0])
         if form == "operator":
+            if node.text in ("==", "!=") and "null" in (parts[0].form, parts[-1].form):
+                _expect_nullable(given[0] or given[1])
             return _operator(node.text, given)
         if form in ("call", "method"):
             return _function(node, given)
+        if form == "map":
+            return {"type": "object", "additionalProperties": {}}
         if form == "list":
             return _holding("array", given[0] if given and all(g == given[0] for g in given) else {})
         is_bytes_or_unsigned = node.text.startswith(("b", "B")) or node.text.endswith(("u", "U"))
@@ -104,6 +113,16 @@ class Types:
 def _expect_boolean(schema: Json, user: str) -> None:
     if type_of(schema) not in ("", "boolean"):
         raise RuleError(f"{user} needs a boolean, not {noun(schema)}")
+
+
+def _expect_nullable(schema: Json) -> None:
+    if type_of(schema) in ("boolean", "integer", "number", "string", "array", "map"):
+        raise RuleError(f"{noun(schema)} cannot be compared with null; has() tells if a field is set")
+
+
+def _expect_alike(sign: str, first: Json, second: Json) -> None:
+    if len({type_of(first), type_of(second)} - {"", "optional"}) == 2:
+        raise RuleError(f'"{sign}" cannot join {noun(first)} and {noun(second)}')
 
 
 def _member(node: Node, holder: Json) -> Json:
@@ -135,16 +154,20 @@ def _field(properties: Json, written: str) -> Json:
 def _operator(sign: str, given: list[Json]) -> Json:
     if sign == "?":
         _expect_boolean(given[0], '"?"')
+        _expect_alike(sign, given[1], given[2])
         return given[1] if given[1] == given[2] else {}
     if sign in ("&&", "||", "!"):
         for operand in given:
             _expect_boolean(operand, f'"{sign}"')
         return _BOOLEAN
     names = {type_of(operand) for operand in given}
-    if sign != "in" and len(names) == 2 and not names & {"", "optional"}:
-        are_ordered = sign[0] in "<>" and names == {"integer", "number"}
-        if not are_ordered and not (sign in "+-" and names == {"duration", "timestamp"}):
-            raise RuleError(f'"{sign}" cannot join {noun(given[0])} and {noun(given[1])}')
+    if sign == "in":
+        if type_of(given[1]) in (*_SCALARS, "object"):
+            raise RuleError(f'"in" needs a list or a map, not {noun(given[1])}')
+        if type_of(given[1]) == "array":
+            _expect_alike(sign, given[0], _held(given[1]))
+    elif names != ({"integer", "number"} if sign[0] in "<>" else {"duration", "timestamp"}):
+        _expect_alike(sign, given[0], given[-1])
     if sign in COMPARISONS:
         return _BOOLEAN
     if names == {"array"}:
@@ -154,13 +177,26 @@ def _operator(sign: str, given: list[Json]) -> Json:
 
 def _function(node: Node, given: list[Json]) -> Json:
     name, first = node.text, given[0] if given else {}
-    if name == "has" and node.form == "call" and [part.form for part in node.parts] != ["select"]:
+    if (
+        name == "has"
+        and node.form == "call"
+        and [(p.form, p.is_optional) for p in node.parts] != [("select", False)]
+    ):
         raise RuleError("has() takes one field, as in has(self.name)")
-    is_misapplied = (
-        name in _TEXT_METHODS and type_of(first) in ("integer", "number", "boolean", "object")
-    ) or (name == "size" and type_of(first) in ("integer", "number", "boolean"))
-    if is_misapplied:
+    if type_of(first) in _DOES_NOT_APPLY.get(name, ()):
         raise RuleError(f"{name}() does not apply to {noun(first)}")
+    if name in ("duration", "matches") and node.parts and node.parts[-1].form == "string":
+        _check_literal(name, node.parts[-1].text)
     if name in ("value", "orValue") and type_of(first) == "optional":
-        return _held(first)
+        return _held(first) if type_of(given[-1]) else {}
     return _RETURNS.get(name, {})
+
+
+def _check_literal(function: str, literal: str) -> None:
+    """Only of a string without escapes, whose value is plain to see."""
+    if not (match := re.fullmatch(r"""r?(["'])([^"'\\]*)\1""", literal)):
+        return
+    if function == "duration" and not in_seconds(match[2]):
+        raise RuleError(f'"{match[2]}" is no duration; its largest unit is h')
+    if function == "matches" and re.search(r"\(\?<?[=!]", re.sub(r"\[.+?\]", "x", match[2])):
+        raise RuleError("RE2 patterns cannot look ahead or behind")

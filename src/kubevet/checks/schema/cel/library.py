@@ -6,7 +6,9 @@ from functools import lru_cache
 from typing import Any
 
 from kubevet import limits
+from kubevet.checks.schema import primitives
 from kubevet.checks.schema.cel.opaque import OPAQUE_FUNCTIONS, RefusalError
+from kubevet.checks.schema.cel.values import in_seconds
 
 
 class _Budget:
@@ -92,6 +94,18 @@ def _find_all(text: str, pattern: str, most: int = -1) -> list[str]:
     return found
 
 
+def _duration(text: str) -> str:
+    if not (seconds := in_seconds(text)):
+        raise RefusalError("a text is not a duration")
+    return seconds
+
+
+def _timestamp(text: str) -> str:
+    if primitives.timestamp(text):
+        raise RefusalError("a text is not a time")
+    return text
+
+
 def _holds_all(items: list[Any], wanted: list[Any]) -> bool:
     BUDGET.spend(len(items) * len(wanted))
     return all(item in items for item in wanted)
@@ -121,4 +135,6 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "sameItems": lambda first, second: len(first) == len(second) and _holds_all(first, second),
     "merged": _merged,
     "spend": _spend,
+    "durationText": _duration,
+    "timestampText": _timestamp,
 }

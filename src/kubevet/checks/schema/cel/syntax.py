@@ -20,7 +20,9 @@ _LITERALS = ("string", "number", "integer", "boolean", "null")
 # By name and number of arguments, how many of the first arguments are variables.
 _MACROS = {
     **{(name, 2): 1 for name in ("all", "exists", "exists_one", "existsOne", "filter", "map", "sortBy")},
-    **{("map", 3): 1, ("optMap", 2): 1, ("optFlatMap", 2): 1},
+    ("map", 3): 1,
+    ("optMap", 2): 1,
+    ("optFlatMap", 2): 1,
     **{(name, 3): 2 for name in ("all", "exists", "exists_one", "existsOne")},
     **{(f"transform{name}", count): 2 for name in ("List", "Map", "MapEntry") for count in (3, 4)},
 }
@@ -113,7 +115,8 @@ class _Parser:
                 node = Node("index", "", node, self.expression(), is_optional=is_optional)
                 self.expect("]")
             elif node.form in ("name", "select") and self.takes("{"):
-                node = Node("call", "{}", *self.items("}"))  # a message, of a type that we do not know
+                self.items("}")
+                node = Node("call", node.text)  # a message, of a type that we do not know
             else:
                 return node
 

@@ -14,6 +14,13 @@ _IN_CEL = {
     ("isSorted", 1): "cel.bind(_l, {0}, _l == _l.sort())",
     ("sum", 1): "cel.bind(_s, _call('sum', [{0}]), type(_s) == string ? duration(_s) : _s)",
 }
+_OF_THE_RUNTIME = frozenset(
+    """bool bytes double duration dyn int timestamp type uint size contains startsWith endsWith matches
+    charAt format lowerAscii upperAscii split substring trim strings.quote distinct flatten reverse slice sort
+    first last hasValue value or orValue optional.of optional.ofNonZeroValue optional.none optional.unwrap
+    unwrapOpt getDate getDayOfMonth getDayOfWeek getDayOfYear getFullYear getHours getMilliseconds getMinutes
+    getMonth getSeconds""".split()  # noqa: SIM905
+)
 _METERED = "cel.bind(_m, {0}, _call('spend', [_m]) ? _m : _m)"
 _ONE_VARIABLE = {"existsOne": "exists_one", "transformList": "map"}
 
@@ -75,8 +82,10 @@ class _Writer:
         name, is_method = node.text, node.form == "method"
         if node in self._types.namespaced:
             name, is_method = f"{parts.pop(0)}.{name}", False
-        if name == "cel.bind":
-            raise NotEvaluatedError("Kubernetes has no cel.bind()")
+        if name not in FUNCTIONS and name not in _OF_THE_RUNTIME and (name, len(parts)) not in _IN_CEL:
+            raise NotEvaluatedError(f"kubevet knows no function {name}()")
+        if name in _TIMES and len(parts) == 1 and type_of(self._types.of[node.parts[0]]) == "string":
+            return f"{name}(_call('{name}Text', [{parts[0]}]))"
         if is_method and (template := _IN_CEL.get((name, len(parts)))):
             return template.format(*parts)
         if name == "string" and len(parts) == 1 and not type_of(self._types.of[node.parts[0]]):

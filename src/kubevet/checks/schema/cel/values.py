@@ -18,7 +18,7 @@ _METADATA = {"type": "object", "properties": {"name": _STRING, "generateName": _
 _FORMATS = {"duration": "duration", "date": "timestamp", "date-time": "timestamp", "byte": "bytes"}
 _PLAIN_TYPES = ("integer", "number", "boolean", "array", "duration", "timestamp", "optional")
 _SECONDS = {"ns": "1e-9", "us": "1e-6", "µs": "1e-6", "μs": "1e-6", "ms": "1e-3", "s": 1, "m": 60, "h": 3600}
-_SECONDS |= {"d": 86400, "w": 604800}
+_SECONDS_WITH_DAYS = {**_SECONDS, "d": 86400, "w": 604800}
 
 
 class NotEvaluatedError(Exception):
@@ -33,7 +33,7 @@ def type_of(schema: Json) -> str:
     if name == "string":
         return _FORMATS.get(text(schema.get("format")), name)
     if name == "object":
-        return "map" if schema.get("additionalProperties") not in (None, False) else name
+        return "map" if isinstance(schema.get("additionalProperties"), dict) else name
     return name if name in _PLAIN_TYPES else ""
 
 
@@ -92,9 +92,15 @@ def _from_text(name: str, value: str) -> str | bytes:
         return base64.urlsafe_b64decode(value)
     if name == "timestamp":
         return value if "T" in value.upper() else f"{value}T00:00:00Z"
-    if name == "duration":
-        parts = re.findall(rf"([0-9]+\.?[0-9]*|\.[0-9]+)({'|'.join(_SECONDS)})", value)
-        if value.lstrip("+-") == "".join(map("".join, parts)):
-            seconds = sum(Decimal(number) * Decimal(str(_SECONDS[unit])) for number, unit in parts)
-            return f"{'-' if value.startswith('-') else ''}{seconds:.9f}s"
-    return value
+    return (name == "duration" and in_seconds(value, with_days=True)) or value
+
+
+def in_seconds(duration: str, *, with_days: bool = False) -> str | None:
+    """None for what is no duration. The format of a field knows days and weeks; CEL's function does not."""
+    units = _SECONDS_WITH_DAYS if with_days else _SECONDS
+    unsigned = duration[1:] if duration.startswith(("+", "-")) else duration
+    parts = re.findall(rf"(?<![0-9])([0-9]+(?:\.[0-9]*)?|\.[0-9]+)({'|'.join(units)})", unsigned)
+    if unsigned != "0" and (not parts or unsigned != "".join(map("".join, parts))):
+        return None
+    seconds = sum(Decimal(number) * Decimal(str(units[unit])) for number, unit in parts)
+    return f"{'-' if duration.startswith('-') else ''}{seconds:.9f}s"
