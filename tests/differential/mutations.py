@@ -159,7 +159,7 @@ class Mutator:
         shape = kind_shape(self.object["apiVersion"], self.object["kind"], self.minor)
         for step in self.steps[:-1]:
             shape = shape.field(step) if isinstance(shape, Record) else getattr(shape, "item", None)
-        if not isinstance(shape, Record):
+        if not (isinstance(shape, Record) and isinstance(holder, dict)):
             return False
         fields = [f for f in shape.names if f not in holder and (*self.steps[:-1], f) not in _ADDRESS]
         if not fields:
