@@ -65,7 +65,7 @@ _CASES = [
 ]
 
 
-@pytest.mark.parametrize("minor", [26, 34, 37])
+@pytest.mark.parametrize("minor", [32, 34, 37])
 def test_each_mistake_gives_one_finding(project, minor):
     for index, ((kind, spec), _, _) in enumerate(_CASES):
         made = {"apiVersion": "v1", "kind": kind, "metadata": {"name": f"case-{index}"}, "spec": spec}

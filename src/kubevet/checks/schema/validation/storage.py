@@ -53,9 +53,7 @@ define(
     "storage.v1.VolumeAttributesClass",
     {
         "driverName": annotation_key,
-        "parameters": Field(
-            lambda given: not_empty(given) or _few_enough(given), keys=not_empty, each=not_empty
-        ),
+        "parameters": Field(lambda given: not_empty(given) or _few_enough(given), keys=not_empty),
     },
     required="driverName parameters",
     name=DNS_SUBDOMAIN,
