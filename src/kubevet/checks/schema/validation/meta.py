@@ -26,7 +26,7 @@ def _small_enough(annotations: Json) -> str | None:
     return "must have at most 256 KiB in all" if size > _ANNOTATION_BYTES else None
 
 
-def _known_finalizer(name: str) -> str | None:
+def known_finalizer(name: str) -> str | None:
     if "/" in name or name in ("kubernetes", "orphan", "foregroundDeletion"):
         return qualified_name(name)
     return "must have a domain, as in example.com/cleanup"
@@ -44,7 +44,7 @@ ANNOTATIONS = Field(_small_enough, keys=annotation_key)
 define(TEMPLATE_METADATA, {"labels": LABELS, "annotations": ANNOTATIONS, "ownerReferences": UNCHECKED})
 define("meta.v1.ObjectMeta", {"ownerReferences": UNCHECKED})
 define(_OBJECTS, {"labels": LABELS, "annotations": ANNOTATIONS, "finalizers": Field(each=qualified_name)})
-define(_WITH_KNOWN_FINALIZERS, {"finalizers": Field(each=_known_finalizer)})
+define(_WITH_KNOWN_FINALIZERS, {"finalizers": Field(each=known_finalizer)})
 define(
     "meta.v1.OwnerReference",
     {
@@ -78,7 +78,8 @@ def name_check(constraint: Constraint) -> Check:
             text = constraint(prefix[:-2] + "a" if prefix[1:].endswith("-") else prefix)
             if text or (not name and (text := constraint(prefix[:_LONGEST_PREFIX] + _GENERATED_SUFFIX))):
                 return [Problem(("metadata", "generateName"), text, prefix)]
-        return None if name or prefix else [missing(("metadata", "name"))]
+        is_named = name or prefix or data.get("kind") == "LimitRange"  # which the server names itself
+        return None if is_named else [missing(("metadata", "name"))]
 
     return check
 
