@@ -21,7 +21,7 @@ kind: Sampler
 metadata: {name: values}
 times: {wait: 1h30m, day: '2030-01-31', at: '2030-01-31T09:00:00+01:00', waits: [1s, 2m], data: YWJj, plain: 90s}
 port: 80
-names: {a-b: 1, c.d/e: 2, f__g: 3, namespace: n, if: 4, maybe: null}
-tags: {a-b: x, c: y}
+names: {a-b: 1, c.d/e: 2, f__g: 3, namespace: web, if: 4, maybe: null}
+tags: {a-b: x, c: "y"}
 pair: {a: [1, 2], b: [2, 1]}
 frozen: new

@@ -4,6 +4,7 @@ import re
 
 from kubevet.checks.schema.cel.syntax import COMPARISONS, Node, RuleError
 from kubevet.checks.schema.cel.values import escaped, in_seconds, plain_word, properties_of, type_of
+from kubevet.checks.schema.custom.patterns import searcher
 from kubevet.model.fields import Json, mapping
 from kubevet.model.wording import did_you_mean
 
@@ -193,10 +194,11 @@ def _function(node: Node, given: list[Json]) -> Json:
 
 
 def _check_literal(function: str, literal: str) -> None:
-    """Only of a string without escapes, whose value is plain to see."""
-    if not (match := re.fullmatch(r"""r?(["'])([^"'\\]*)\1""", literal)):
+    """Only of a string whose value is plain to see: without inner quotes, or escapes other than of `\\`."""
+    if not (match := re.fullmatch(r"""(r?)(["'])((?:[^"'\\]|\\\\)*)\2""", literal)):
         return
-    if function == "duration" and not in_seconds(match[2]):
-        raise RuleError(f'"{match[2]}" is no duration; its largest unit is h')
-    if function == "matches" and re.search(r"\(\?<?[=!]", re.sub(r"\[.+?\]", "x", match[2])):
-        raise RuleError("RE2 patterns cannot look ahead or behind")
+    value = match[3] if match[1] else match[3].replace("\\\\", "\\")
+    if function == "duration" and not in_seconds(value):
+        raise RuleError(f'"{value}" is no duration, such as 90s or 1h30m')
+    if function == "matches" and not searcher(value):
+        raise RuleError("the pattern of matches() is not valid RE2")

@@ -47,6 +47,20 @@ def _replace(text: str, old: str, new: str, most: int = -1) -> str:
     return text.replace(old, new, most)
 
 
+def _substring(text: str, start: int, end: int | None = None) -> str:
+    if not 0 <= start <= (len(text) if end is None else end) <= len(text):
+        raise RefusalError("an index is out of range")
+    return text[start:end]
+
+
+def _split(text: str, separator: str, most: int = -1) -> list[str]:
+    if most == 0:
+        return []
+    if separator:
+        return text.split(separator, most - 1)
+    return [*text[: most - 1], text[most - 1 :]] if 0 < most < len(text) else list(text)
+
+
 def _join(items: list[str], separator: str = "") -> str:
     BUDGET.spend(sum(len(item) + len(separator) for item in items))
     return separator.join(items)
@@ -84,7 +98,8 @@ def _pattern(written: str) -> Any:
 
 def _find_all(text: str, pattern: str, most: int = -1) -> list[str]:
     BUDGET.spend(len(text))
-    found, end = [], -1
+    found: list[str] = []
+    end = -1
     for match in _pattern(pattern).finditer(text):
         if len(found) == most:
             break
@@ -127,6 +142,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "findAll": _find_all,
     "replace": _replace,
     "join": _join,
+    # The runtime's own differ from the server's at the end of a text.
+    "substring": _substring,
+    "charAt": lambda text, index: _substring(text, index)[:1],
+    "split": _split,
     "lists.range": _range,
     "sets.contains": _holds_all,
     "sets.equivalent": lambda first, second: _holds_all(first, second) and _holds_all(second, first),

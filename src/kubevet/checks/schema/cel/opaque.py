@@ -9,7 +9,8 @@ from fractions import Fraction
 from math import ceil
 from typing import Any
 
-from kubevet.checks.schema import constraints, primitives
+from kubevet.checks.schema import constraints
+from kubevet.checks.schema.custom.formats import format_constraint
 from kubevet.checks.schema.shapes import Constraint
 from kubevet.model.fields import Json
 from kubevet.model.quantity import parse_quantity
@@ -168,6 +169,12 @@ def _prefix(constraint: Constraint) -> Constraint:
     return lambda text: constraint(re.sub("(?s).-$", "a", text))
 
 
+def _of_schemas(name: str) -> Constraint:
+    constraint = format_constraint(name, 0)
+    assert constraint
+    return constraint
+
+
 _NAMES = {
     "dns1123Label": constraints.DNS_LABEL,
     "dns1123Subdomain": constraints.DNS_SUBDOMAIN,
@@ -179,12 +186,8 @@ _FORMATS: dict[str, Constraint] = {
     "qualifiedName": constraints.qualified_name,
     "labelValue": constraints.LABEL_VALUE,
     "uri": lambda text: None if _is(_url)(text) else "must be a URI",
-    "uuid": constraints.matching("(?i)[0-9a-f]{8}(-?[0-9a-f]{4}){3}-?[0-9a-f]{12}", "must be a UUID"),
-    "byte": constraints.matching(
-        r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?", "must be base64"
-    ),
-    "date": lambda text: primitives.timestamp(f"{text}T00:00:00Z") and "must be a date",
-    "datetime": lambda text: primitives.timestamp(text.upper()),
+    "byte": constraints.all_of(constraints.not_empty, _of_schemas("byte")),
+    **{name: _of_schemas(name) for name in ("uuid", "date", "datetime")},
 }
 
 

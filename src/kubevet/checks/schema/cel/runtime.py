@@ -19,7 +19,6 @@ _REFUSALS = {
     r"integer overflow": "an integer overflows",
     r"optional\.none\(\) dereference": "an optional has no value",
     r"cannot convert string to (?:int|double)": "a text is not a number",
-    r"<string>\.(?:substring|charAt)": "an index is out of range",
     r"refused: (.*)": r"\1",
 }
 
@@ -59,10 +58,11 @@ def evaluate(expression: str, value: Any) -> tuple[Any, str | None]:
     BUDGET.refill()
     try:
         result = _program(expression).eval(data={"self": value})
-        plain, has_failed = result.plain_value(), result.type() == cel.Type.ERROR
-    except (RuntimeError, SystemError) as error:
+        kind = result.type()
+        plain = result.plain_value() if kind in (cel.Type.BOOL, cel.Type.STRING, cel.Type.ERROR) else None
+    except (RuntimeError, SystemError, TypeError) as error:
         raise NotEvaluatedError(_reason(str(error))) from None
-    if not has_failed:
+    if kind != cel.Type.ERROR:
         return plain, None
     for pattern, meaning in _REFUSALS.items():
         if match := re.search(pattern, plain):

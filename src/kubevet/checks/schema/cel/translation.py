@@ -12,31 +12,43 @@ _IN_CEL = {
     ("min", 1): "{0}.sort()[0]",
     ("max", 1): "{0}.sort().reverse()[0]",
     ("isSorted", 1): "cel.bind(_l, {0}, _l == _l.sort())",
-    ("sum", 1): "cel.bind(_s, _call('sum', [{0}]), type(_s) == string ? duration(_s) : _s)",
 }
 _OF_THE_RUNTIME = frozenset(
     """bool bytes double duration dyn int timestamp type uint size contains startsWith endsWith matches
-    charAt format lowerAscii upperAscii split substring trim strings.quote distinct flatten reverse slice sort
+    format lowerAscii upperAscii trim strings.quote distinct flatten reverse slice sort
     first last hasValue value or orValue optional.of optional.ofNonZeroValue optional.none optional.unwrap
     unwrapOpt getDate getDayOfMonth getDayOfWeek getDayOfYear getFullYear getHours getMilliseconds getMinutes
     getMonth getSeconds""".split()  # noqa: SIM905
 )
-_METERED = "cel.bind(_m, {0}, _call('spend', [_m]) ? _m : _m)"
+_GIVE_OPTIONALS = ("optional", "oldSelf", "first", "last", "named", "validate")
 _ONE_VARIABLE = {"existsOne": "exists_one", "transformList": "map"}
 
 
 def translated(expression: str, schema: Json) -> str:
     tree = parse(expression)
-    return _Writer(Types(tree, schema, old_is_optional=True)).write(tree)
+    return _Writer(tree, Types(tree, schema, old_is_optional=True)).write(tree)
 
 
 class _Writer:
-    def __init__(self, types: Types) -> None:
+    def __init__(self, tree: Node, types: Types) -> None:
         self._types = types
+        self._has_optionals = any(node.is_optional or node.text in _GIVE_OPTIONALS for node in tree.walk())
+
+    def _library(self, name: str, *arguments: str) -> str:
+        listed = f"[{', '.join(arguments)}]"
+        if not self._has_optionals:
+            return f"_call('{name}', {listed})"
+        # The runtime crashes on handing Python an optional. format() fails on one first.
+        return f"cel.bind(_a, {listed}, '%s'.format([_a]) != '' ? _call('{name}', _a) : null)"
+
+    def _metered(self, written: str, is_optional: bool = False) -> str:
+        if is_optional:
+            return f"{written}.optMap(_o, {self._metered('_o')})"
+        return f"cel.bind(_m, {written}, {self._library('spend', '_m')} ? _m : _m)"
 
     def write(self, node: Node) -> str:
         written = self._bare(node)
-        is_input = node.form in ("select", "index") or (node.form == "name" and node.text == "self")
+        is_input = node.form in ("select", "index") or (node.form == "name" and node.text != "oldSelf")
         return _with_times(written, self._types.of.get(node, {})) if is_input else written
 
     def _bare(self, node: Node) -> str:
@@ -59,23 +71,29 @@ class _Writer:
         if form == "operator":
             return self._operator(node, parts)
         if form == "macro":
+            if node.text.startswith(("map", "transform", "opt")):  # a chain of these can double a value
+                is_optional = node.text == "map" and type_of(self._types.of[node.parts[-1]]) == "optional"
+                parts[-1] = self._metered(parts[-1], is_optional or node.text == "optFlatMap")
             return _macro(node, parts[0], parts[1:])
         return self._call(node, parts) if form in ("call", "method") else name
 
     def _operator(self, node: Node, parts: list[str]) -> str:
         sign = node.text
+        # Chains lose their inner brackets, or a long one would pass the runtime's limit on nesting.
+        chained = -1 if sign == "?" else 0
+        inner = node.parts[chained]
+        if (inner.form, inner.text) == ("operator", sign) and sign in ("?", "&&", "||"):
+            parts[chained] = parts[chained][1:-1]
         if len(parts) != 2:
             return "({} ? {} : {})".format(*parts) if sign == "?" else f"({sign}{parts[0]})"
         left, right = parts
         list_type = self._types.of[node.parts[0]].get("x-kubernetes-list-type")
         if list_type in ("set", "map") and sign in ("==", "!="):
-            return f"(_call('sameItems', [{left}, {right}]) {sign} true)"
+            return f"({self._library('sameItems', left, right)} {sign} true)"
         if list_type == "set" and sign == "+":
             return f"({left} + {right}).distinct()"
         if list_type == "map" and sign == "+":
             raise NotEvaluatedError("kubevet does not merge lists by their keys")
-        if sign in ("&&", "||") and (node.parts[0].form, node.parts[0].text) == ("operator", sign):
-            left = left[1:-1]  # a long chain would pass the runtime's limit on nesting
         return f"({left} {sign} {right})"
 
     def _call(self, node: Node, parts: list[str]) -> str:
@@ -89,13 +107,15 @@ class _Writer:
         if is_method and (template := _IN_CEL.get((name, len(parts)))):
             return template.format(*parts)
         if name == "string" and len(parts) == 1 and not type_of(self._types.of[node.parts[0]]):
-            return f"cel.bind(_s, {parts[0]}, type(_s) == map ? _call('string', [_s]) : string(_s))"
+            return f"cel.bind(_s, {parts[0]}, type(_s) == map ? {self._library(name, '_s')} : string(_s))"
+        if name == "sum":
+            return f"cel.bind(_s, {self._library(name, *parts)}, type(_s) == string ? duration(_s) : _s)"
         if name in FUNCTIONS and name != "string":
-            call = f"_call('{name}', [{', '.join(parts)}])"
+            call = self._library(name, *parts)
             return f"optional.ofNonZeroValue({call})" if name in ("validate", "format.named") else call
         call = f"{parts.pop(0)}.{name}" if is_method else name
         call += f"({', '.join(parts)})"
-        return _METERED.format(call) if name == "format" else call
+        return self._metered(call) if name == "format" else call
 
 
 def _with_times(written: str, schema: Json) -> str:
@@ -109,10 +129,6 @@ def _with_times(written: str, schema: Json) -> str:
 
 def _macro(node: Node, target: str, bodies: list[str]) -> str:
     name, first = _ONE_VARIABLE.get(node.text, node.text), node.variables[0]
-    if name.startswith(("map", "transform", "opt")) and name != "optFlatMap":
-        bodies[-1] = _METERED.format(bodies[-1])  # a chain of these can double a value at each link
-    elif name == "optFlatMap":
-        bodies[-1] += f".optMap(_o, {_METERED.format('_o')})"
     if len(node.variables) == 1:
         return f"{target}.{name}({first}, {', '.join(bodies)})"
     if name == "transformMap":
