@@ -70,15 +70,19 @@ class Judge:
     def cases(self, seed, changed):
         """`changed` holds pairs of a description and an object."""
         lines = "\n".join(json.dumps(made) for _, made in changed).encode()
-        # A dry run does not check the range of node ports.
-        config = {"allowDuplicates": True, "nodePortRange": "1-65535", "schemas": [str(CRDS)]}
+        config = {"allowDuplicates": True, "schemas": [str(CRDS)]}
         report = kubevet.lint("-", stdin=lines, config=config, k8s_version=f"1.{self.minor}")
         errors = defaultdict(list)
         for finding in report.findings:
             if finding.severity == "error":
                 errors[finding.line].append(f"{finding.path}: {finding.message}")
         for line, (change, made) in enumerate(changed, 1):
-            if (refusal := self.verdict(made)) is not False:
+            refusal = self.verdict(made)
+            # A dry run does not check the range of node ports, as a real create does.
+            is_unasked = (
+                not refusal and errors[line] and all("odePort must be from" in e for e in errors[line])
+            )
+            if refusal is not False and not is_unasked:
                 yield Case(seed, change, made, refusal, errors[line])
 
 

@@ -85,7 +85,7 @@ def _is_for_another_tool(value: Json, api_version: str, kind: str) -> bool:
         return api_version == "builtin" or kind == "Config" or not (_has_body(value) or api_version == "v1")
     if f".{group}".endswith(_TOOL_GROUPS):
         return group not in _NOT_TOOLS
-    return not _has_body(value)
+    return not (_has_body(value) or group.endswith(".k8s.io") or group in ("apps", "batch", "policy"))
 
 
 def _has_body(value: Json) -> bool:
