@@ -95,6 +95,8 @@ def test_a_crd_is_refused_for_rules_that_do_not_compile(project):
         ({"rule": "self.max__dash__wait < duration('1d')"}, "rule"),
         ({"rule": "true &&\ntrue"}, "message"),
         ({"rule": "true", "messageExpression": "self.size"}, "messageExpression"),
+        ({"rule": "true", "message": "two\nlines"}, "message"),
+        ({"rule": "true", "messageExpression": " "}, "messageExpression"),
         ({"rule": "true", "reason": "Wrong"}, "reason"),
         ({"rule": "true", "fieldPath": ".ports[0]"}, "fieldPath"),
         ({"rule": "true", "optionalOldSelf": True}, "optionalOldSelf"),

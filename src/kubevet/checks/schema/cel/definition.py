@@ -46,18 +46,14 @@ def _problems(rule: Json, schema: Json) -> Iterator[Problem]:
     expression, message = text(rule.get("rule")).strip(), text(rule.get("message"))
     old_is_optional = rule.get("optionalOldSelf") is True
     if not expression:
-        yield missing(("rule",))
-    elif fault := _fault(expression, schema, old_is_optional, "boolean"):
+        return  # blank texts are refused with the other fields of a CRD
+    if fault := _fault(expression, schema, old_is_optional, "boolean"):
         yield Problem(("rule",), fault)
     elif rule.get("optionalOldSelf") is not None and "oldSelf" not in expression:
         yield Problem(("optionalOldSelf",), "cannot be set on a rule that does not use oldSelf")
-    if message.isspace():
-        yield Problem(("message",), "cannot be blank")
-    elif re.search(r"[\r\n]", message.strip()):
-        yield Problem(("message",), "must be one line")
-    elif not message and re.search(r"[\r\n]", expression):
+    if not message and re.search(r"[\r\n]", expression):
         yield missing(("message",), "when the rule has several lines")
-    written = text(rule.get("messageExpression"))
+    written = text(rule.get("messageExpression")).strip()
     if written and (fault := _fault(written, schema, old_is_optional, "string")):
         yield Problem(("messageExpression",), fault)
     if isinstance(reason := rule.get("reason"), str) and (fault := _REASON(reason)):

@@ -59,7 +59,7 @@ def evaluate(expression: str, value: Any) -> tuple[Any, str | None]:
     try:
         result = _program(expression).eval(data={"self": value})
         kind = result.type()
-        plain = result.plain_value() if kind in (cel.Type.BOOL, cel.Type.STRING, cel.Type.ERROR) else None
+        plain = result.plain_value() if kind in (cel.Type.BOOL, cel.Type.STRING, cel.Type.ERROR) else ""
     except (RuntimeError, SystemError, TypeError) as error:
         raise NotEvaluatedError(_reason(str(error))) from None
     if kind != cel.Type.ERROR:
