@@ -61,7 +61,10 @@ class Judge:
     def verdict(self, made):
         """None if it is accepted, the reason if it is refused, and False if the cluster is to blame."""
         path = self.resource(made["apiVersion"], made["kind"]) + "?dryRun=All&fieldValidation=Strict"
-        status, answer = self.server.request("POST", path, made)
+        try:
+            status, answer = self.server.request("POST", path, made)
+        except ConnectionResetError:  # on some malformed CRDs the server hangs up, and gives no verdict
+            return False
         if status in (201, 409):
             return None
         message = answer["message"]

@@ -8,10 +8,11 @@ from kubevet.checks.schema.bundle import bundle, in_version, spans
 from kubevet.checks.schema.constraints import PATH_SEGMENT, or_zero
 from kubevet.checks.schema.declare import UNCHECKED, Field, rules_for
 from kubevet.checks.schema.primitives import primitive
-from kubevet.checks.schema.problem import Problem, Problems
+from kubevet.checks.schema.problem import UNKNOWN, Problem, Problems
 from kubevet.checks.schema.shapes import ANY, Constraint, Items, Map, Record, Shape, one_of
 from kubevet.checks.schema.taint import Check
 from kubevet.checks.schema.validation.meta import metadata_rules, name_check
+from kubevet.syntax.steps import value_at
 
 _PLAIN = Field()
 _SCHEMA = "apiextensions.v1.JSONSchemaProps"
@@ -103,5 +104,14 @@ class _SchemaOr(Shape):
 
     def check(self, value: Any) -> Problems:
         if type(value) is dict:
-            return self.item.check(value)
+            problems = self.item.check(value)
+            # The server decodes this part leniently: it drops unknown fields without a word.
+            if unknown := [problem.steps for problem in problems or () if problem.kind == UNKNOWN]:
+                from copy import deepcopy
+
+                value = deepcopy(value)
+                for steps in unknown:
+                    value_at(value, steps[:-1]).pop(steps[-1], None)
+                return self.item.check(value)
+            return problems
         return (self._other if list not in self.types or type(value) is list else ANY).check(value)

@@ -72,7 +72,7 @@ def _is_card_number(value: str) -> bool:
 
 _FORMATS: dict[str, tuple[Callable[[str], Any], str]] = {
     "bsonobjectid": (_whole(f"{_HEX}{{24}}"), "24 hexadecimal digits"),
-    "byte": (_whole("([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==))?"), "base64"),
+    "byte": (_whole("([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}([A-Za-z0-9+/]{2}|[A-Za-z0-9+/]=|==))"), "base64"),
     "cidr": (parse_cidr, "a CIDR block, such as 10.0.0.0/8"),
     "creditcard": (_is_card_number, "a card number"),
     "date": (_is_date, "a date such as 2030-01-31"),
@@ -99,7 +99,8 @@ _FORMATS: dict[str, tuple[Callable[[str], Any], str]] = {
     "ssn": (_whole(r"\d{3}[- ]\d\d[- ]\d{4}"), "a social security number"),
     "uri": (
         _whole(
-            r"\*|/[^\x00-\x1f]*|[a-zA-Z][-+.a-zA-Z0-9]*:(//[^/? ]*([/?][^\x00-\x1f]*)?|/?([^/][^\x00-\x1f]*)?)"
+            r"\*|/[^\x00-\x1f]*|[a-zA-Z][-+.a-zA-Z0-9]*:"
+            r"(//[^/? ]*([/?][^\x00-\x1f]*)?|/?([^/][^\x00-\x1f]*)?)"
         ),
         "a URI with a scheme, or an absolute path",
     ),

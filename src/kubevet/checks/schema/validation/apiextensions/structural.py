@@ -29,6 +29,7 @@ _JUNCTORS = ("allOf", "anyOf", "oneOf", "not")
 _INT_OR_STRING_BRANCHES = [{"type": "integer"}, {"type": "string"}]
 _EXTENSIONS = (EMBEDDED, INT_OR_STRING, PRESERVES, RULES, _LIST_TYPE, _MAP_TYPE, _KEYS)
 _NOT_IN_BRANCH = {"type", "additionalProperties", "default", "title", "description", "nullable", *_EXTENSIONS}
+_IN_BRANCH = "cannot be set under allOf, anyOf, oneOf or not"
 _NOT_BESIDE_STATUS = (*_JUNCTORS, "default", "enum", "maxProperties", "minProperties", EMBEDDED, _MAP_TYPE)
 _FORMATS_OF = 25  # defaults are held to the formats that every Kubernetes version checks
 
@@ -86,7 +87,7 @@ def _structure(schema: Json) -> list[Problem] | None:
         return [missing(("type",), help=f"or set {PRESERVES} to allow any value")]
     if type(items := schema.get("items")) is list and items:
         return [Problem(("items",), "must be one schema, not a list of them")]
-    if kind == "array" and (items is None or items == []):
+    if kind == "array" and type(items) is not dict:
         return [missing(("items",), "when the type is array")]
     if schema.get("additionalItems") is not None:
         return [Problem(("additionalItems",), "is not supported in a CRD")]
@@ -221,7 +222,9 @@ def _children(schema: Json) -> Iterator[tuple[Steps, Json]]:
 def _branch_problems(branch: Json, steps: Steps, may_have_types: bool = False) -> Iterator[Problem]:
     for key, value in branch.items():
         if key in _NOT_IN_BRANCH and (_is_set(value) or (key == "default" and value is not None)):
-            yield Problem((*steps, key), "cannot be set under allOf, anyOf, oneOf or not")
+            yield Problem((*steps, key), _IN_BRANCH)
+    if "metadata" in (branch.get("properties") or ()):
+        yield Problem((*steps, "properties", "metadata"), _IN_BRANCH)
     for place, inner in (*_branches(branch, _JUNCTORS), *_children(branch)):
         if not (may_have_types and place[0] == "anyOf" and _is_int_or_string(branch)):
             yield from _branch_problems(inner, (*steps, *place))
@@ -260,8 +263,7 @@ def _complete(schema: Json) -> Iterator[Problem]:
 @check(_NODE, on="default")
 def _default_fits(schema: Json) -> list[Problem]:
     repr(schema)  # a default is not judged by a faulty schema
-    dialect, default = Structural(_FORMATS_OF), schema["default"]
-    found = dialect.shape(schema).check(dialect.defaulted(schema, default)) or []
+    found = Structural(_FORMATS_OF).shape(schema).check(schema["default"]) or []
     return under("default", [p for p in found if p.kind not in (STANDS_FOR, NOT_EVALUATED)], None)
 
 
