@@ -104,7 +104,8 @@ class Dialect:
         if type(excluded := schema.get("not")) is dict:
             yield partial(_excluded, self.branch(excluded), texts(excluded.get("required")))
         if type(schema.get("if")) is dict:
-            yield partial(_conditional, *(self.branch(schema.get(key)) for key in ("if", "then", "else")))
+            test, then, other = (self.branch(schema.get(key)) for key in ("if", "then", "else"))
+            yield partial(_conditional, test, then, other)
 
     def branch(self, schema: Any) -> Shape:
         return self.shape(schema)
@@ -133,12 +134,14 @@ class Dialect:
         """For a schema that allows a mapping or a list among other types."""
 
         @cache
-        def walk(kind: type) -> Callable[[Any], Problems]:
-            if kind is dict:
+        def walk(is_mapping: bool) -> Callable[[Any], Problems]:
+            if is_mapping:
                 return partial(Record.check, self._mapping(schema))
             return Items(self.item(schema)).check
 
-        return lambda value, _: (walk(type(value))(value) or ()) if type(value) in (dict, list) else ()
+        return lambda value, _: (
+            (walk(type(value) is dict)(value) or ()) if type(value) in (dict, list) else ()
+        )
 
 
 def _verdict(shape: Shape, value: Any) -> list[Problem]:
