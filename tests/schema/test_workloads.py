@@ -129,6 +129,7 @@ CASES = [
     (secret("dockerconfigjson", "stringData: {.dockerconfigjson: hunter2}"), "stringData*"),
     (secret("dockercfg", "data: {.dockercfg: aGk=}, stringData: {.dockercfg: '{}'}"), None),
     (plain("ResourceQuota", "spec: {hard: {pods: 1.5}}"), "spec.hard.pods"),
+    (plain("ResourceQuota", "spec: {hard: {pods: 1e40}}"), None),
     (plain("ResourceQuota", "spec: {hard: {cpu: 1}, scopes: [BestEffort]}"), "spec.hard.cpu"),
     (plain("ResourceQuota", "spec: {hard: {services: 1}, scopes: [PriorityClass]}"), "spec.hard.services"),
     (plain("ResourceQuota", "spec: {hard: {storage: 1}}"), "spec.hard.storage"),

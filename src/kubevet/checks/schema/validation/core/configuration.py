@@ -16,7 +16,7 @@ _KEYS = Field(keys=CONFIG_KEY)
 _ACCOUNT_ANNOTATION = "kubernetes.io/service-account.name"
 _JSON_KEYS = {"kubernetes.io/dockercfg": ".dockercfg", "kubernetes.io/dockerconfigjson": ".dockerconfigjson"}
 # Each type of Secret needs one key out of each group.
-_NEEDED_KEYS = {
+_NEEDED_KEYS: dict[str, list[tuple[str, ...]]] = {
     **{kind: [(key,)] for kind, key in _JSON_KEYS.items()},
     "kubernetes.io/basic-auth": [("username", "password")],
     "kubernetes.io/ssh-auth": [("ssh-privatekey",)],

@@ -79,9 +79,8 @@ define("core.v1.LimitRangeItem", {"type": _limit_type}, required="type")
 @check("core.v1.ResourceQuotaSpec", on="hard")
 def _counts_are_whole(spec: Json) -> Iterator[Problem]:
     for name, amount in spec["hard"].items():
-        if (name in _COUNTS or _is_extended(name)) and _thousandths(amount) / 1000 != _thousandths(
-            amount
-        ) // 1000:
+        units = _thousandths(amount) / 1000
+        if (name in _COUNTS or _is_extended(name)) and units != units.to_integral_value():
             yield Problem(("hard", name), "must be a whole number", amount)
 
 
