@@ -74,6 +74,13 @@ def test_a_secret_is_never_quoted_and_may_be_encrypted(project):
     assert "s3cr!t" not in text and "4711" not in text
 
 
+def test_a_stateful_set_gets_its_hostnames_from_its_controller(project):
+    made = deployment(pod_spec={"hostname": "Not_Valid"})
+    assert [f["kind"] for f in schema_findings(project, [made, {**made, "kind": "StatefulSet"}])] == [
+        "Deployment"
+    ]
+
+
 def test_lint_runs_nothing_else(project):
     rule = manifest("kubevious.io/v1alpha1", "ClusterRule", "x", spec={"target": "(", "rule": "("})
     run = project.write({"app.yaml": [deployment(), rule]}).run("lint")

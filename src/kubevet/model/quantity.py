@@ -12,7 +12,7 @@ _ROOMY = Context(prec=60, traps=[])
 
 def parse_quantity(value: Any) -> Decimal | None:
     """None for what is no quantity."""
-    return _parse(str(value).strip()) if type(value) in (str, int, float) else None
+    return None if isinstance(value, dict | list | bool | None) else _parse(str(value).strip())
 
 
 @lru_cache(maxsize=4096)

@@ -41,6 +41,9 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
             raise UsageError(f"unknown option {name}; {did_you_mean(name, known) or 'see the documentation'}")
         if value is not None:
             _set(settings, name, value, settings.root)
+    for path in settings.schemas:
+        if not os.path.exists(path):
+            raise ConfigError(f"schemas: no such file or folder: {settings.shown(path)}")
     if settings.fail_on not in OPTIONS["failOn"]["enum"]:
         raise UsageError(f"fail_on must be error, warning or info, not {settings.fail_on!r}")
     return settings

@@ -47,7 +47,7 @@ class Struct(Record):
         self._definition, self._minor, self._is_checked = definition, minor, rules_name is not None
         self._entries: dict[str, str] = bundle()["fields"][definition]
         self._types = {f: kind for f, entry in self._entries.items() if (kind := in_version(entry, minor))}
-        declared = rules_for(rules_name, minor) if rules_name else []
+        declared = [rules for name in (rules_name or "").split() for rules in rules_for(name, minor)]
         self._rules = {
             **(fields or {}),
             **{f: rule for rules in declared for f, rule in rules.fields.items()},

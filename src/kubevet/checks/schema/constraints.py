@@ -73,6 +73,9 @@ LABEL_VALUE = matching(f"(?:{_WORD})?", f'must be letters, digits, "-", "_" and 
 CONFIG_KEY = matching(
     r"(?!\.\Z|\.\.)[-._a-zA-Z0-9]+", 'must be letters, digits, "-", "_" and ".", and not start with ".."', 253
 )
+DOMAIN_AND_PATH = matching(
+    r"[^/]+/[-A-Za-z0-9/._~%!$&'()*+,;=:]+", "must be a domain and a path, such as example.com/controller"
+)
 PORT_NAME = matching(
     "(?=.*[a-z])[a-z0-9]+(?:-[a-z0-9]+)*",
     'must be lower-case letters, digits and single inner "-", with at least one letter',
@@ -92,6 +95,10 @@ def qualified_name(value: str) -> str | None:
 @remembered
 def annotation_key(value: str) -> str | None:
     return qualified_name(value.lower())
+
+
+def is_extended_resource(name: str) -> bool:
+    return "/" in name and "kubernetes.io/" not in name
 
 
 def port_number_or_name(value: int | str) -> str | None:

@@ -25,7 +25,7 @@ class Field(NamedTuple):
     value: Constraint | None = None
     each: Constraint | None = None  # on each item of a list, or value of a map
     keys: Constraint | None = None
-    like: str | None = None  # the rules of this name apply to it, in place of its definition's
+    like: str | None = None  # the rules of these names apply to it, in place of its definition's
     is_pointer: bool = False
     has_enum: bool = True  # False: the server does not hold it to its published enum
     is_checked: bool = True  # False: the server only decodes it, with all that is in it

@@ -35,6 +35,8 @@ def check_around(value: Any, checks: Iterable[tuple[str | None, Check]], problem
         if field is None or view.get(field) is not None:
             with suppress(_Touched, TypeError):
                 for problem in check(view) or ():
+                    if problem.value is _TAINTED:
+                        break
                     problems.append(problem)
 
 

@@ -55,6 +55,10 @@ define(
     {"metadata": Field(like="apps.ClaimName"), "status": UNCHECKED},
     required="metadata spec",
 )
+# The controller gives each pod its own hostname and subdomain.
+define("apps.v1.StatefulSetSpec", {"template": Field(like="core.v1.PodTemplateSpec apps.StatefulTemplate")})
+define("apps.StatefulTemplate", {"spec": Field(like="core.v1.PodSpec apps.StatefulPod")})
+define("apps.StatefulPod", {"hostname": UNCHECKED, "subdomain": UNCHECKED})
 define("apps.ClaimName", {"name": DNS_LABEL, "ownerReferences": UNCHECKED}, required="name")
 define("apps.v1.StatefulSetOrdinals", {"start": NON_NEGATIVE}, since=27)
 define(

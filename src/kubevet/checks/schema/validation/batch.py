@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from kubevet.checks.schema.constraints import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
+    DOMAIN_AND_PATH,
     NON_NEGATIVE,
     all_of,
     at_most_characters,
     at_most_items,
     between,
-    matching,
     qualified_name,
 )
 from kubevet.checks.schema.declare import UNCHECKED, Field, check, define, exactly_one, unique
@@ -19,19 +19,19 @@ from kubevet.checks.schema.problem import Problem, missing
 from kubevet.checks.schema.shapes import one_of
 from kubevet.checks.schema.validation import cron
 from kubevet.checks.schema.validation.core.controllers import label_selector, template_labels, unmet_selector
+from kubevet.checks.schema.validation.meta import generated_name
 from kubevet.model.fields import Json
 from kubevet.model.wording import did_you_mean
 
 _SPEC = "batch.v1.JobSpec"
 _MOST_PODS, _MOST_PODS_OF_A_HUGE_JOB = 100_000, 10_000
-_LONGEST_LABEL, _LONGEST_CRON_JOB_NAME, _GENERATED_SUFFIX, _LONGEST_PREFIX = 63, 52, "xxxxx", 58
+_LONGEST_LABEL, _LONGEST_CRON_JOB_NAME = 63, 52
 _NAME_LABELS = ("job-name", "batch.kubernetes.io/job-name")
 _UID_LABELS = ("controller-uid", "batch.kubernetes.io/controller-uid")
 _INDEX_RANGE = r"\+?([0-9]{1,19})(?:-\+?([0-9]{1,19}))?"
 _CONTROLLER_NAME = all_of(
-    matching(
-        r"[^/]+/[-A-Za-z0-9/._~%!$&'()*+,;=:]+", "must be a domain and a path, such as acme.io/jobs", 63
-    ),
+    DOMAIN_AND_PATH,
+    at_most_characters(63),
     lambda value: DNS_SUBDOMAIN(value.partition("/")[0]),
 )
 
@@ -101,7 +101,7 @@ def _name(data: Json) -> tuple[tuple[str, str], str]:
     if name := metadata.get("name"):
         return ("metadata", "name"), name
     prefix = metadata.get("generateName") or ""
-    return ("metadata", "generateName"), prefix[:_LONGEST_PREFIX] + _GENERATED_SUFFIX
+    return ("metadata", "generateName"), generated_name(prefix)
 
 
 def _completions(spec: Json) -> int:

@@ -18,7 +18,6 @@ _GROUPS_WITH_KNOWN_FINALIZERS = (
 )
 _OBJECTS = f"{OBJECT_METADATA} {_WITH_KNOWN_FINALIZERS}"
 _ANNOTATION_BYTES = 256 * 1024
-_GENERATED_SUFFIX, _LONGEST_PREFIX = "xxxxx", 58
 
 
 def _small_enough(annotations: Json) -> str | None:
@@ -66,6 +65,11 @@ define(
 )
 
 
+def generated_name(prefix: str) -> str:
+    """A name such as the server makes from `generateName`."""
+    return prefix[:58] + "xxxxx"
+
+
 def name_check(constraint: Constraint) -> Check:
     """For a whole object: it has a name, or a prefix from which the server can make one."""
 
@@ -76,7 +80,7 @@ def name_check(constraint: Constraint) -> Check:
             return [Problem(("metadata", "name"), text, name)]
         if prefix:
             text = constraint(prefix[:-2] + "a" if prefix[1:].endswith("-") else prefix)
-            if text or (not name and (text := constraint(prefix[:_LONGEST_PREFIX] + _GENERATED_SUFFIX))):
+            if text or (not name and (text := constraint(generated_name(prefix)))):
                 return [Problem(("metadata", "generateName"), text, prefix)]
         is_named = name or prefix or data.get("kind") == "LimitRange"  # which the server names itself
         return None if is_named else [missing(("metadata", "name"))]

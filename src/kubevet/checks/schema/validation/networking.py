@@ -6,6 +6,7 @@ from kubevet.checks.schema.constraints import (
     DNS_1035_LABEL,
     DNS_LABEL,
     DNS_SUBDOMAIN,
+    DOMAIN_AND_PATH,
     PATH_SEGMENT,
     PORT,
     PORT_NAME,
@@ -13,7 +14,6 @@ from kubevet.checks.schema.constraints import (
     at_most_characters,
     at_most_items,
     cidr,
-    matching,
     or_zero,
     parse_cidr,
     parse_ip,
@@ -29,9 +29,6 @@ _CLASS_ANNOTATION = "kubernetes.io/ingress.class"
 _RESOURCE = "networking.BackendResource"
 _PARAMETERS = "networking.v1.IngressClassParametersReference"
 _SUBDOMAIN_IF_SET = Field(DNS_SUBDOMAIN, is_pointer=True)
-_DOMAIN_AND_PATH = matching(
-    r"[^/]+/[-A-Za-z0-9/._~%!$&'()*+,;=:]+", "must be a domain and a path, such as example.com/controller"
-)
 
 
 def _host(value: str) -> str | None:
@@ -46,7 +43,7 @@ def _not_an_ip(value: str) -> str | None:
 
 
 def _controller(value: str) -> str | None:
-    return _DOMAIN_AND_PATH(value) or DNS_SUBDOMAIN(value.partition("/")[0])
+    return DOMAIN_AND_PATH(value) or DNS_SUBDOMAIN(value.partition("/")[0])
 
 
 define("networking.v1.Ingress networking.v1.IngressClass", name=DNS_SUBDOMAIN, required="spec")

@@ -5,7 +5,12 @@ from decimal import ROUND_UP, Decimal
 from itertools import combinations
 from typing import Any
 
-from kubevet.checks.schema.constraints import DNS_SUBDOMAIN, non_negative_quantity, qualified_name
+from kubevet.checks.schema.constraints import (
+    DNS_SUBDOMAIN,
+    is_extended_resource,
+    non_negative_quantity,
+    qualified_name,
+)
 from kubevet.checks.schema.declare import Field, check, define, unique
 from kubevet.checks.schema.problem import Problem, missing
 from kubevet.checks.schema.validation.core.resources import container_resource_name
@@ -39,7 +44,7 @@ def _is_of_quotas(name: str) -> bool:
 
 
 def _is_extended(name: str) -> bool:
-    return "/" in name and "kubernetes.io/" not in name and not name.startswith("requests.")
+    return is_extended_resource(name) and not name.startswith("requests.")
 
 
 def _quota_resource_name(name: str) -> str | None:

@@ -8,6 +8,7 @@ from typing import Any
 from kubevet.checks.schema.constraints import (
     DNS_LABEL,
     DNS_SUBDOMAIN,
+    is_extended_resource,
     non_negative_quantity,
     qualified_name,
     remembered,
@@ -24,15 +25,11 @@ _ORDINARY = frozenset(("cpu", "memory", "ephemeral-storage"))
 _HUGE_PAGES = "hugepages-"
 
 
-def _is_extended(name: str) -> bool:
-    return "/" in name and "kubernetes.io/" not in name
-
-
 @remembered
 def container_resource_name(name: str) -> str | None:
     if "/" not in name and name not in _ORDINARY and not name.startswith(_HUGE_PAGES):
         return "must be cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain"
-    if _is_extended(name) and name.startswith("requests."):
+    if is_extended_resource(name) and name.startswith("requests."):
         return 'must not start with "requests."'
     return qualified_name(name)
 
@@ -81,7 +78,7 @@ define(
 def _requests_fit_limits(resources: Json) -> Iterator[Problem]:
     limits = resources.get("limits") or {}
     for name, request in resources["requests"].items():
-        is_exact = name not in _ORDINARY and (_is_extended(name) or name.startswith(_HUGE_PAGES))
+        is_exact = name not in _ORDINARY and (is_extended_resource(name) or name.startswith(_HUGE_PAGES))
         amount = _thousandths(request)
         if name not in limits:
             if is_exact:
@@ -98,7 +95,7 @@ def _indivisible(holder: Json, fields: tuple[str, ...], *, stands_alone: bool = 
             if name in _ORDINARY:
                 continue
             thousandths = _thousandths(amount)
-            if _is_extended(name) and int(thousandths) % 1000:
+            if is_extended_resource(name) and int(thousandths) % 1000:
                 yield Problem((field, name), "must be a whole number", amount)
             elif name.startswith(_HUGE_PAGES):
                 page = int(_thousandths(name.removeprefix(_HUGE_PAGES)))
