@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from kubevet.checks.references import rules as reference_rules
 from kubevet.checks.schema import rules as schema_rules
 from kubevet.checks.scorecard.loading import load_rules
 from kubevet.checks.scorecard.rule import BUILT_IN, DEFINED
@@ -14,7 +15,7 @@ from kubevet.policy.severity import Severities
 from kubevet.sources import rules as input_rules
 from kubevet.sources.rule_files import configured_documents, rule_files
 
-ALWAYS_ON_RULES: Sequence[RuleInfo] = [*input_rules.RULES, *schema_rules.RULES]
+ALWAYS_ON_RULES: Sequence[RuleInfo] = [*input_rules.RULES, *schema_rules.RULES, *reference_rules.RULES]
 
 
 def built_in_rules() -> list[RuleInfo]:

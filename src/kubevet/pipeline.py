@@ -3,6 +3,7 @@
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
+from kubevet.checks.references.runner import check_references
 from kubevet.checks.schema.runner import Schemas
 from kubevet.checks.scorecard.runner import Scorecard
 from kubevet.model.finding import Finding
@@ -34,6 +35,7 @@ def check(paths: Paths = ".", **options: Any) -> Report:
     report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
     scorecard = Scorecard(rules.scorecard, severities)
     for cluster in run.clusters:
+        findings += graded(check_references(cluster), severities)
         findings += scorecard.run(cluster)
     report.scores = scorecard.scores
     report.failures += scorecard.failures.values()

@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from kubevet.errors import InputError
 from kubevet.graph.cluster import Cluster
+from kubevet.graph.graph import Graph
+from kubevet.graph.index import Index
 from kubevet.graph.links import LinkReader
-from kubevet.graph.table import TABLE
+from kubevet.graph.team_tables import tables_for
 from kubevet.model.kinds import KUBIK_GROUP
 from kubevet.model.secrets import Scrubber
 from kubevet.policy.config import load_settings
@@ -35,8 +37,10 @@ class Run:
 
     @cached_property
     def clusters(self) -> list[Cluster]:
-        reader, code_owners = LinkReader(TABLE), CodeOwners(self.settings.root)
-        return [Cluster(target, self.settings, reader, code_owners) for target in self.inputs.targets]
+        settings, manifests = self.settings, self.inputs.manifests
+        reader, code_owners = LinkReader(tables_for(settings.config, manifests)), CodeOwners(settings.root)
+        whole_input = cache(lambda: Graph(Index(manifests), reader))
+        return [Cluster(target, settings, reader, code_owners, whole_input) for target in self.inputs.targets]
 
     @cached_property
     def scrub(self) -> Scrubber:

@@ -93,6 +93,7 @@ def _selection(command: argparse.ArgumentParser) -> None:
     add("--skip-rules", action=_Words, metavar="GLOB", help="do not run these")
     add("--only-rule-categories", action=_Words, metavar="TAG", help="run only rules with all these tags")
     add("--skip-rule-categories", action=_Words, metavar="TAG", help="do not run rules with any of these")
+    add("--closed-world", **_FLAG, help="an object that is named and not in the input is an error")
     add("--skip-cluster-scope", **_FLAG, help="do not run the ClusterRules among the inputs")
     add("--skip-local-rules", **_FLAG, help="do not run any Kubik rule among the inputs")
 

@@ -26,13 +26,25 @@ class Cluster:
         settings: Settings,
         reader: LinkReader,
         code_owner: Callable[[str], str | None],
+        whole_input: Callable[[], Graph],
     ) -> None:
         self.target = target
         self.settings = settings
         self.manifests = target.manifests()
-        self.index = Index(self.manifests)
+        self.index = Index([*self.manifests, *target.live])
         self.graph = Graph(self.index, reader)
         self._code_owner = code_owner
+        self._whole_input = whole_input
+
+    @property
+    def whole_input(self) -> Graph:
+        """Every definition of each object, in whatever target."""
+        return self._whole_input()
+
+    @cached_property
+    def unrendered_namespaces(self) -> set[str | None]:
+        """Where something installs what we cannot see. None is anywhere."""
+        return {unit.namespace for unit in self.target.units if unit.failure}
 
     @cached_property
     def package_of(self) -> dict[Manifest, Package]:

@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
-from kubevet.graph.index import Index
+from kubevet.graph.index import PODS, Index
 from kubevet.graph.links import Link, LinkReader
+from kubevet.graph.products import Products
 from kubevet.model.manifest import Manifest
 
 
 class Graph:
     def __init__(self, index: Index, reader: LinkReader) -> None:
         self.index = index
-        self.table = reader.table
+        self.reader = reader
         self.links = reader.links
 
     def resolve(self, link: Link) -> Sequence[Manifest]:
@@ -22,10 +23,16 @@ class Graph:
         if len(link.namespaces) == 1:
             return self.index.select(link.kind, link.namespaces[0], link.selector)
         return [
-            found
-            for namespace in dict.fromkeys(link.namespaces)
-            for found in self.index.select(link.kind, namespace, link.selector)
+            found for place in link.namespaces for found in self.index.select(link.kind, place, link.selector)
         ]
+
+    def makers(self, link: Link) -> Sequence[Manifest]:
+        """The objects out of which a controller makes the far end of a link."""
+        if link.selector is None:
+            maker = self._products.maker(link.kind, link.namespace, link.name)
+            return [maker] if maker else ()
+        places = link.namespaces if link.kind == PODS else ()
+        return [found for place in places for found in self._products.pod_makers(place, link.selector)]
 
     def needs(self, manifest: Manifest, kind: str | None = None) -> list[Manifest]:
         """What an object names or selects, each once. `kind` keeps only the links to that kind."""
@@ -35,6 +42,10 @@ class Graph:
     def named_by(self, manifest: Manifest) -> Sequence[Manifest]:
         """The objects that refer to this one by its name."""
         return self._named_by.get(manifest, ())
+
+    @cached_property
+    def _products(self) -> Products:
+        return Products(self.index, self.reader.tables.producers)
 
     @cached_property
     def _named_by(self) -> dict[Manifest, list[Manifest]]:

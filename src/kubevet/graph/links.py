@@ -4,12 +4,19 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from kubevet.graph.index import PODS
+from kubevet.graph.paths import keys_of
+from kubevet.graph.producers import Producer
 from kubevet.graph.table import Reference
-from kubevet.model.fields import mapping, text, texts
+from kubevet.model.fields import Json, mapping, text, texts
 from kubevet.model.kinds import group_kind
 from kubevet.model.manifest import Manifest
 from kubevet.model.selector import ADDED_BY_CONTROLLERS, Selector
-from kubevet.syntax.steps import Steps
+from kubevet.syntax.steps import Steps, value_at
+
+
+class Tables(NamedTuple):
+    references: Sequence[Reference]
+    producers: Sequence[Producer]
 
 
 class Link(NamedTuple):
@@ -20,8 +27,14 @@ class Link(NamedTuple):
     kind: str
     namespace: str | None
     name: str
+    holder: Json  # the mapping in which the row's other paths start
+    holder_steps: Steps
     selector: Selector | None = None
     namespaces: Sequence[str | None] = ()  # where a selector looks; None is everywhere
+
+    @property
+    def is_optional(self) -> bool:
+        return value_at(self.holder, keys_of(self.reference.optional)) is True
 
 
 class _Branch:
@@ -35,24 +48,36 @@ class _Branch:
 
 
 class LinkReader:
-    def __init__(self, table: Iterable[Reference]) -> None:
-        self.table = list(table)
-        self._trees: dict[str, _Branch] = {}
-        for row in self.table:
-            branch = self._trees.setdefault(row.source, _Branch())
-            for key in row.at.split("."):
-                branch = branch.children.setdefault(key, _Branch())
-            branch.rows.append(row)
+    def __init__(self, tables: Tables) -> None:
+        self.tables = tables
+        self._trees: dict[str, _Branch | None] = {}
+
+    def _tree(self, kind: str) -> _Branch | None:
+        if kind not in self._trees:
+            self._trees[kind] = _tree_of(row for row in self.tables.references if row.source == kind)
+        return self._trees[kind]
 
     def links(self, manifest: Manifest) -> list[Link]:
         found: list[Link] | None = manifest.links
         if found is None:
             found = manifest.links = []
-            if pod := manifest.pod:
-                _walk(self._trees[PODS], pod.spec, pod.steps, manifest, found)
-            if tree := self._trees.get(manifest.group_kind):
+            if (pod := manifest.pod) and (tree := self._tree(PODS)):
+                _walk(tree, pod.spec, pod.steps, manifest, found)
+                if pod.spec.get("serviceAccountName") and "serviceAccount" in pod.spec:
+                    found[:] = [link for link in found if link.reference.at != "serviceAccount"]
+            if tree := self._tree(manifest.group_kind):
                 _walk(tree, manifest.data, (), manifest, found)
         return found
+
+
+def _tree_of(rows: Iterable[Reference]) -> _Branch | None:
+    root = _Branch()
+    for row in rows:
+        branch = root
+        for key in keys_of(row.at):
+            branch = branch.children.setdefault(key, _Branch())
+        branch.rows.append(row)
+    return root if root.children else None
 
 
 def _walk(branch: _Branch, value: Any, steps: Steps, manifest: Manifest, found: list[Link]) -> None:
@@ -70,16 +95,54 @@ def _walk(branch: _Branch, value: Any, steps: Steps, manifest: Manifest, found: 
 
 
 def _naming(row: Reference, value: Any, steps: Steps, manifest: Manifest) -> Link | None:
-    kind, namespace = row.to, manifest.namespace
+    kind, namespace, holder, holder_steps = row.to, manifest.namespace, {}, steps
     if type(value) is dict:
-        if row.when and value.get(row.when[0]) != row.when[1]:
+        holder = value
+        if row.when and str(holder.get(row.when[0]) or "").lower() != row.when[1].lower():
             return None
-        if row.kind:
-            bare, _, group = kind.partition(".")
-            kind = group_kind(group, text(value.get(row.kind)) or bare)
-        namespace = text(value.get(row.namespace)) or namespace
-        value, steps = value.get(row.name), (*steps, row.name)
-    return Link(row, steps, kind, namespace, value) if value and type(value) is str else None
+        if row.kind or row.group:
+            kind = _kind_in(holder, row)
+        if row.namespace:
+            namespace = text(value_at(holder, keys_of(row.namespace))) or namespace
+        value, steps = value_at(holder, keys_of(row.name)), (*steps, *keys_of(row.name))
+    if not value or type(value) is not str:
+        return None
+    if row.form:
+        namespace, value = (host_of if row.form == "host" else _slashed)(value, namespace)
+    return Link(row, steps, kind, namespace, value, holder, holder_steps) if value else None
+
+
+def _kind_in(holder: Json, row: Reference) -> str:
+    bare, _, group = row.to.partition(".")
+    written = holder.get(row.group)
+    if type(written) is str and row.group.endswith("Version"):
+        group = written.rpartition("/")[0] if written else group
+    elif type(written) is str and (written or "parentRefs" in row.at):  # there "" is the core group
+        group = written
+    return group_kind("" if group == "core" else group, text(holder.get(row.kind)) or bare)
+
+
+def host_of(host: str, namespace: str | None) -> tuple[str | None, str]:
+    """The namespace and name of the Service behind a host. The name is empty for any other host."""
+    name, *rest = host.split(".")
+    if "*" in name or (rest and (len(rest) < 3 or rest[1] != "svc")):
+        return None, ""
+    return rest[0] if rest else namespace, name
+
+
+def _slashed(written: str, namespace: str | None) -> tuple[str | None, str]:
+    if ".svc." in written:
+        return host_of(written, namespace)
+    prefix, _, name = written.rpartition("/")
+    return prefix if prefix not in ("", ".") else namespace, "" if written == "mesh" else name
+
+
+def selected_namespaces(manifest: Manifest) -> tuple[str | None, ...]:
+    """Where an object's selector looks; None is everywhere."""
+    scope = mapping(manifest.spec, "namespaceSelector")
+    if scope.get("any") is True:
+        return (None,)
+    return tuple(sorted(set(texts(scope.get("matchNames"))))) or (manifest.namespace,)
 
 
 def _selection(row: Reference, value: Any, steps: Steps, manifest: Manifest) -> Link | None:
@@ -90,8 +153,5 @@ def _selection(row: Reference, value: Any, steps: Steps, manifest: Manifest) -> 
         return None
     if row.to == PODS:
         selector = selector.without(ADDED_BY_CONTROLLERS)
-    scope = mapping(manifest.spec, "namespaceSelector")
-    namespaces: Sequence[str | None] = texts(scope.get("matchNames")) or [manifest.namespace]
-    if scope.get("any") is True:
-        namespaces = [None]
-    return Link(row, steps, row.to, manifest.namespace, "", selector, namespaces)
+    namespaces = selected_namespaces(manifest)
+    return Link(row, steps, row.to, manifest.namespace, "", manifest.spec, ("spec",), selector, namespaces)

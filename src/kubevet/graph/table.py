@@ -1,9 +1,11 @@
 """Which field of which kind points at what."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from kubevet.graph.index import PODS
-from kubevet.model.kinds import CLAIM, CLUSTER_ROLE_BINDING, MONITORS, ROLE, ROLE_BINDING
+from kubevet.model import kinds
+from kubevet.model.kinds import CLAIM, GATEWAY, ISSUER, STORAGE_CLASS
 
 
 class Reference(NamedTuple):
@@ -20,33 +22,143 @@ class Reference(NamedTuple):
     kind: str = ""  # a field that overrides the kind of `to`
     group: str = ""  # a field that overrides its group, as a group or an apiVersion
     when: tuple[str, str] | None = None  # a field and the value that it must have
-    selects: bool = False  # `at` is a label selector
+    optional: str = "optional"  # a field that is true if the target may be absent
+    parts: Mapping[str, str] = {}  # fields that name a part of the target, each with the sort of part
+    form: str = ""  # how a name may hold a namespace: "slash" as in shop/web, or "host" as in DNS
+    needs_grant: bool = False  # a target in another namespace needs a ReferenceGrant
+    selects: bool = False  # `at` is a label selector; the paths of `parts` then start at `spec`
+    is_checked: bool = True
 
 
-def _container(at: str, to: str) -> list[Reference]:
-    return [Reference(PODS, f"{field}.{at}", to) for field in ("containers", "initContainers")]
+def _rows(sources: str, paths: str, to: str, **more: Any) -> list[Reference]:
+    """A row for each pair of the words in `sources` and `paths`."""
+    return [Reference(source, at, to, **more) for source in sources.split() for at in paths.split()]
 
 
-TABLE = [
-    *_container("env.valueFrom.configMapKeyRef", "ConfigMap"),
-    *_container("env.valueFrom.secretKeyRef", "Secret"),
-    *_container("envFrom.configMapRef", "ConfigMap"),
-    *_container("envFrom.secretRef", "Secret"),
-    Reference(PODS, "volumes.configMap", "ConfigMap"),
-    Reference(PODS, "volumes.secret", "Secret", name="secretName"),
-    Reference(PODS, "volumes.projected.sources.configMap", "ConfigMap"),
-    Reference(PODS, "volumes.projected.sources.secret", "Secret"),
+def _in_containers(at: str) -> str:
+    return f"containers.{at} initContainers.{at}"
+
+
+def _in_group(group: str, names: str) -> str:
+    return " ".join(f"{kind}.{group}" for kind in names.split())
+
+
+_KEY, _ITEMS, _PORT = {"key": "key"}, {"items.key": "key"}, {"port": "port"}
+_PLACED = {"namespace": "namespace"}
+_TYPED = {**_PLACED, "kind": "kind", "group": "group"}
+_SCALED = {"kind": "kind", "group": "apiVersion"}
+_DRIVERS = "cephfs cinder flexVolume iscsi rbd scaleIO storageos"
+
+_OF_PODS = [
+    *_rows(PODS, _in_containers("env.valueFrom.configMapKeyRef"), "ConfigMap", parts={"key": "text key"}),
+    *_rows(PODS, _in_containers("env.valueFrom.secretKeyRef"), "Secret", parts=_KEY),
+    *_rows(PODS, _in_containers("envFrom.configMapRef"), "ConfigMap"),
+    *_rows(PODS, _in_containers("envFrom.secretRef"), "Secret"),
+    *_rows(PODS, "volumes.configMap volumes.projected.sources.configMap", "ConfigMap", parts=_ITEMS),
+    Reference(PODS, "volumes.secret", "Secret", name="secretName", parts=_ITEMS),
+    Reference(PODS, "volumes.projected.sources.secret", "Secret", parts=_ITEMS),
+    *_rows(PODS, " ".join(f"volumes.{driver}.secretRef" for driver in _DRIVERS.split()), "Secret"),
+    *_rows(PODS, "volumes.csi.nodePublishSecretRef volumes.azureFile.secretName imagePullSecrets", "Secret"),
     Reference(PODS, "volumes.persistentVolumeClaim.claimName", CLAIM),
-    Reference(PODS, "imagePullSecrets", "Secret"),
-    Reference(PODS, "serviceAccountName", "ServiceAccount"),
-    Reference(PODS, "serviceAccount", "ServiceAccount"),
-    Reference("Service", "spec.selector", PODS, selects=True),
-    *(Reference(monitor, "spec.selector", "Service", selects=True) for monitor in sorted(MONITORS)),
+    Reference(PODS, "volumes.ephemeral.volumeClaimTemplate.spec.storageClassName", STORAGE_CLASS),
+    *_rows(PODS, "serviceAccountName serviceAccount", "ServiceAccount"),
+    Reference(PODS, "priorityClassName", "PriorityClass.scheduling.k8s.io"),
+    Reference(PODS, "runtimeClassName", "RuntimeClass.node.k8s.io"),
 ]
-for _binding in (ROLE_BINDING, CLUSTER_ROLE_BINDING):
-    TABLE += [
-        Reference(_binding, "roleRef", ROLE, kind="kind"),
-        Reference(
-            _binding, "subjects", "ServiceAccount", namespace="namespace", when=("kind", "ServiceAccount")
-        ),
-    ]
+
+_BINDINGS = f"{kinds.ROLE_BINDING} {kinds.CLUSTER_ROLE_BINDING}"
+_WEBHOOKS = _in_group(
+    "admissionregistration.k8s.io", "MutatingWebhookConfiguration ValidatingWebhookConfiguration"
+)
+_BACKENDS = "spec.defaultBackend.service spec.rules.http.paths.backend.service"
+_SERVER = {**_PLACED, "parts": {"port": "port or 443"}}
+_BUILT_IN = [
+    Reference("Service", "spec.selector", PODS, selects=True, parts={"ports.targetPort": "named port"}),
+    Reference("NetworkPolicy.networking.k8s.io", "spec.podSelector", PODS, selects=True),
+    Reference(kinds.BUDGET, "spec.selector", PODS, selects=True),
+    *_rows(kinds.INGRESS, _BACKENDS, "Service", parts={"port.number": "port", "port.name": "port"}),
+    Reference(kinds.INGRESS, "spec.tls.secretName", "Secret"),
+    Reference(kinds.INGRESS, "spec.ingressClassName", "IngressClass.networking.k8s.io"),
+    *_rows(kinds.AUTOSCALER, "spec.scaleTargetRef", "Deployment.apps", **_SCALED),
+    Reference("StatefulSet.apps", "spec.serviceName", "Service"),
+    Reference("StatefulSet.apps", "spec.volumeClaimTemplates.spec.storageClassName", STORAGE_CLASS),
+    Reference(CLAIM, "spec.storageClassName", STORAGE_CLASS),
+    Reference("ServiceAccount", "imagePullSecrets", "Secret"),
+    *_rows(_BINDINGS, "roleRef", kinds.ROLE, kind="kind"),
+    *_rows(_BINDINGS, "subjects", "ServiceAccount", **_PLACED, when=("kind", "ServiceAccount")),
+    *_rows(_WEBHOOKS, "webhooks.clientConfig.service", "Service", **_SERVER),
+    *_rows(kinds.CRD, "spec.conversion.webhook.clientConfig.service", "Service", **_SERVER),
+    *_rows("APIService.apiregistration.k8s.io", "spec.service", "Service", **_SERVER),
+]
+
+_ROUTES = _in_group(kinds.GATEWAY_GROUP, "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute")
+_ROUTE_BACKENDS = "spec.rules.backendRefs spec.rules.filters.requestMirror.backendRef"
+_GATEWAY_API = [
+    Reference(GATEWAY, "spec.gatewayClassName", f"GatewayClass.{kinds.GATEWAY_GROUP}"),
+    *_rows(GATEWAY, "spec.listeners.tls.certificateRefs", "Secret", **_TYPED, needs_grant=True),
+    *_rows(_ROUTES, "spec.parentRefs", GATEWAY, **_TYPED, parts={"sectionName": "listener", **_PORT}),
+    *_rows(_ROUTES, _ROUTE_BACKENDS, "Service", **_TYPED, parts=_PORT, needs_grant=True),
+]
+
+_VIRTUAL_SERVICE = "VirtualService.networking.istio.io"
+_DESTINATIONS = (
+    "spec.http.route.destination spec.tcp.route.destination spec.tls.route.destination spec.http.mirror"
+)
+_ISTIO_PARTS = {"port.number": "port", "subset": "subset"}
+_ROLLOUT_SERVICES = (
+    "spec.strategy.canary.canaryService spec.strategy.canary.stableService "
+    "spec.strategy.blueGreen.activeService spec.strategy.blueGreen.previewService"
+)
+_ANALYSES = (
+    "spec.strategy.canary.analysis.templates spec.strategy.canary.steps.analysis.templates "
+    "spec.strategy.blueGreen.prePromotionAnalysis.templates "
+    "spec.strategy.blueGreen.postPromotionAnalysis.templates"
+)
+_GIT = "GitRepository.source.toolkit.fluxcd.io"
+_FLUX_SOURCES = _in_group("source.toolkit.fluxcd.io", "GitRepository HelmRepository OCIRepository Bucket")
+_FLUX, _RELEASE, _ROLLOUT = kinds.FLUX_KUSTOMIZATION, kinds.HELM_RELEASE, "Rollout.argoproj.io"
+_ECOSYSTEM = [
+    # The scorecard judges what these monitors select.
+    *_rows(" ".join(sorted(kinds.MONITORS)), "spec.selector", "Service", selects=True, is_checked=False),
+    Reference(
+        "PodMonitor.monitoring.coreos.com",
+        "spec.selector",
+        PODS,
+        selects=True,
+        parts={"podMetricsEndpoints.port": "named port", "podMetricsEndpoints.targetPort": "named port"},
+    ),
+    *_rows("VerticalPodAutoscaler.autoscaling.k8s.io", "spec.targetRef", "Deployment.apps", **_SCALED),
+    *_rows("ScaledObject.keda.sh", "spec.scaleTargetRef", "Deployment.apps", **_SCALED),
+    Reference("Certificate.cert-manager.io", "spec.issuerRef", ISSUER, kind="kind", group="group"),
+    *_rows(f"{kinds.INGRESS} {GATEWAY}", 'metadata.annotations["cert-manager.io/issuer"]', ISSUER),
+    *_rows(
+        f"{kinds.INGRESS} {GATEWAY}",
+        'metadata.annotations["cert-manager.io/cluster-issuer"]',
+        f"Cluster{ISSUER}",
+    ),
+    Reference(kinds.EXTERNAL_SECRET, "spec.secretStoreRef", "SecretStore.external-secrets.io", kind="kind"),
+    Reference(_VIRTUAL_SERVICE, "spec.gateways", "Gateway.networking.istio.io", form="slash"),
+    *_rows(_VIRTUAL_SERVICE, _DESTINATIONS, "Service", name="host", form="host", parts=_ISTIO_PARTS),
+    Reference(kinds.DESTINATION_RULE, "spec.host", "Service", form="host"),
+    *_rows(_ROLLOUT, _ROLLOUT_SERVICES, "Service"),
+    *_rows(_ROLLOUT, "spec.workloadRef", "Deployment.apps", **_SCALED),
+    *_rows(
+        _ROLLOUT, _ANALYSES, "AnalysisTemplate.argoproj.io", name="templateName", when=("clusterScope", "")
+    ),
+    *_rows(
+        _ROLLOUT,
+        _ANALYSES,
+        "ClusterAnalysisTemplate.argoproj.io",
+        name="templateName",
+        when=("clusterScope", "true"),
+    ),
+    *_rows(_FLUX, "spec.sourceRef", _GIT, **_PLACED, kind="kind"),
+    *_rows(_FLUX, "spec.dependsOn", _FLUX, **_PLACED),
+    *_rows(_FLUX, "spec.postBuild.substituteFrom", "ConfigMap", kind="kind"),
+    *_rows(_RELEASE, "spec.chart.spec.sourceRef spec.chartRef", _GIT, **_PLACED, kind="kind"),
+    *_rows(_RELEASE, "spec.dependsOn", _RELEASE, **_PLACED),
+    *_rows(_RELEASE, "spec.valuesFrom", "ConfigMap", kind="kind", parts={"valuesKey": "key or values.yaml"}),
+    *_rows(_FLUX_SOURCES, "spec.secretRef", "Secret"),
+]
+
+TABLE = [*_OF_PODS, *_BUILT_IN, *_GATEWAY_API, *_ECOSYSTEM]

@@ -10,6 +10,15 @@ FLUX_KUSTOMIZATION = "Kustomization.kustomize.toolkit.fluxcd.io"
 HELM_RELEASE = "HelmRelease.helm.toolkit.fluxcd.io"
 EXTERNAL_SECRET = "ExternalSecret.external-secrets.io"
 SEALED_SECRET = "SealedSecret.bitnami.com"
+INGRESS = "Ingress.networking.k8s.io"
+STORAGE_CLASS = "StorageClass.storage.k8s.io"
+AUTOSCALER = "HorizontalPodAutoscaler.autoscaling"
+BUDGET = "PodDisruptionBudget.policy"
+GATEWAY_GROUP = "gateway.networking.k8s.io"
+GATEWAY = f"Gateway.{GATEWAY_GROUP}"
+GRANT = f"ReferenceGrant.{GATEWAY_GROUP}"
+ISSUER = "Issuer.cert-manager.io"
+DESTINATION_RULE = "DestinationRule.networking.istio.io"
 KUBIK_GROUP = "kubevious.io"
 
 SERVING = frozenset(
@@ -35,7 +44,9 @@ _CLUSTER_SCOPED_BY_GROUP = {
     "resource.k8s.io": "DeviceClass DeviceTaintRule ResourceSlice",
     "scheduling.k8s.io": "PriorityClass",
     "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
-    "gateway.networking.k8s.io": "GatewayClass",
+    GATEWAY_GROUP: "GatewayClass",
+    "trust.cert-manager.io": "Bundle",
+    "awspca.cert-manager.io": "AWSPCAClusterIssuer",
     "snapshot.storage.k8s.io": "VolumeSnapshotClass VolumeSnapshotContent",
     KUBIK_GROUP: "ClusterRule Library",
     "cilium.io": "CiliumClusterwideNetworkPolicy",

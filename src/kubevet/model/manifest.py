@@ -125,9 +125,16 @@ class Manifest:
 class Target:
     """What one cluster would get."""
 
-    def __init__(self, name: str, units: list[Unit]) -> None:
+    def __init__(self, name: str, units: list[Unit], *, is_guess: bool = False) -> None:
         self.name = name
         self.units = units
+        self.is_guess = is_guess  # nothing says that its units go together
+        self.is_live = False
+        self.live: list[Manifest] = []  # what the cluster has and the files do not
+        self.unlisted: set[tuple[str, str | None]] = set()  # kinds that it would not list, and where
+
+    def knows(self, kind: str, namespace: str | None) -> bool:
+        return (kind, None) not in self.unlisted and (kind, namespace) not in self.unlisted
 
     def manifests(self) -> list[Manifest]:
         found = [manifest for unit in self.units for manifest in unit.manifests]

@@ -23,6 +23,7 @@ class Settings:
     schemas: Sequence[str] = ()
     skip_apply_crds: bool = False
     node_port_range: str = "30000-32767"
+    closed_world: bool = False
     stdin: bytes | None = None
     ignore_patterns: Sequence[str] = ()
     gitignore: str | None = None

@@ -74,6 +74,30 @@ _EXTERNAL_NAME = _record(
     by=_text("What makes it, or self."),
 )
 
+_REFERENCE = _record(
+    "",
+    ["from", "at", "to"],
+    **{"from": _text("The kind that refers, such as Widget or Widget.example.com.")},
+    at=_text("The path to a name, or to a mapping that holds one. It passes through lists."),
+    to=_text("The kind that is named, or pods if `at` is a label selector."),
+    name=_text("In that mapping, the field with the name; name by default."),
+    namespace=_text("The field with the namespace."),
+    kind=_text("The field that overrides the kind."),
+    key=_text("The field with a key of the ConfigMap or Secret."),
+    port=_text("The field with a port of the Service."),
+    optional=_text("The field that is true if the object may be absent; optional by default."),
+)
+_PRODUCER = _record(
+    "",
+    ["from", "makes"],
+    **{"from": _text("The kind that a controller acts on.")},
+    makes=_text("The kind that it makes, or pods."),
+    name=_text("A template such as {spec.secretName} or {metadata.name}-login. For pods, key=value pairs."),
+    namespace=_text("A template, or * for all. By default the object's own."),
+    when=_text("A path that must be set."),
+    labels=_text("For pods, the path to a mapping of more labels."),
+)
+
 # Keys that stand for an option of the command, which then overrides them.
 OPTIONS: Json = {
     "defaultNamespace": _text("The namespace of objects that state none."),
@@ -84,6 +108,7 @@ OPTIONS: Json = {
         _text(), "Files and folders with CRDs, or with JSON Schemas laid out as for kubeconform."
     ),
     "nodePortRange": _text("The cluster's; 30000-32767 by default.", pattern="^[0-9]{1,5}-[0-9]{1,5}$"),
+    "closedWorld": _flag("true: the input is all that the cluster has, so an absent object is an error."),
     "ignorePatterns": _list(_text(), "Paths that a walk leaves out, in the syntax of .gitignore."),
     "allowDuplicates": _flag("true: an object may be defined twice."),
     "onlyRules": _list(_text(), "Globs. Only these rules run, and input.* and schema.*."),
@@ -108,6 +133,8 @@ SCHEMA: Json = {
             ),
         ),
         externalNames=_list(_EXTERNAL_NAME, "Objects that exist in the cluster, but not in the input."),
+        references=_list(_REFERENCE, "Fields of your own kinds that name other objects."),
+        producers=_list(_PRODUCER, "What controllers make out of your own kinds."),
         packages=_map(_PACKAGE, "Facts about packages, by instance name."),
         trustAnnotations=_flag("false: kubevet.dev/ignore and kubevet.dev/unsafe have no effect."),
         **OPTIONS,

@@ -74,7 +74,7 @@ class _Engine:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._stores = [Store(objects, job.references) for objects in job.targets]
+        self._stores = [Store(objects, job.tables) for objects in job.targets]
         self._target = 0
         self._first_lines: dict[str, int] = {}
         self._script, self._item = "target", -1

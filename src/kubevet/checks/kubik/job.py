@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kubevet.graph.table import Reference
+from kubevet.graph.links import Tables
 from kubevet.model.fields import Json
 from kubevet.syntax.steps import Steps
 
@@ -20,7 +20,7 @@ class Task(NamedTuple):
 class Job(NamedTuple):
     tasks: list[Task]
     targets: list[list[tuple[Json, str | None]]]  # each object with its namespace
-    references: list[Reference]
+    tables: Tables
     seconds: float
     memory: int
 

@@ -6,6 +6,7 @@ from kubevet import limits
 from kubevet.checks.kubik.documents import KubikRule
 from kubevet.checks.kubik.job import Event, Failed, Found, Job, Task
 from kubevet.graph.cluster import Cluster
+from kubevet.graph.links import Tables
 from kubevet.model.fields import Json
 from kubevet.model.finding import Fault, Finding
 from kubevet.model.manifest import Manifest
@@ -26,10 +27,10 @@ def execute(
 ) -> list[list[Event]]:
     """Each task's events. After a script that cannot be stopped, a new process takes the rest."""
     targets = [[(data_of(m), m.namespace) for m in cluster.index.manifests] for cluster in clusters]
-    references = clusters[0].graph.table if clusters else []
+    tables = clusters[0].graph.reader.tables if clusters else Tables((), ())
     results: list[list[Event]] = []
     while waiting := tasks[len(results) :]:
-        job = Job(waiting, targets, references, limits.SCRIPT_SECONDS, limits.SCRIPT_BYTES)
+        job = Job(waiting, targets, tables, limits.SCRIPT_SECONDS, limits.SCRIPT_BYTES)
         with Worker(_in_child, job) as worker:
             try:
                 for _, events in worker:

@@ -9,8 +9,7 @@ from kubevet.graph.finder import Finder, Selection
 from kubevet.graph.graph import Graph
 from kubevet.graph.index import Index
 from kubevet.graph.items import Item
-from kubevet.graph.links import LinkReader
-from kubevet.graph.table import Reference
+from kubevet.graph.links import LinkReader, Tables
 from kubevet.model.fields import Json
 from kubevet.model.manifest import Manifest, Origin, Unit
 from kubevet.model.secrets import Scrubber
@@ -19,9 +18,9 @@ from kubevet.model.secrets import Scrubber
 class Store:
     """Answers are kept, since many rules ask the same."""
 
-    def __init__(self, objects: list[tuple[Json, str | None]], references: list[Reference]) -> None:
+    def __init__(self, objects: list[tuple[Json, str | None]], tables: Tables) -> None:
         self._objects = objects
-        self._references = references
+        self._tables = tables
         self._items: list[Item] = []
         self._numbers: dict[Item, int] = {}
         self._rows: dict[str, str] = {}
@@ -39,7 +38,7 @@ class Store:
 
     @cached_property
     def _finder(self) -> Finder:
-        return Finder(Graph(Index(self._manifests), LinkReader(self._references)))
+        return Finder(Graph(Index(self._manifests), LinkReader(self._tables)))
 
     @cached_property
     def scrub(self) -> Scrubber:

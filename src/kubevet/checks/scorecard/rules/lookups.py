@@ -7,8 +7,7 @@ from weakref import WeakKeyDictionary
 from kubevet.graph.cluster import Cluster
 from kubevet.graph.dependencies import Dependencies
 from kubevet.graph.index import PODS, Index
-from kubevet.graph.links import Link
-from kubevet.model.fields import mapping, texts
+from kubevet.graph.links import Link, selected_namespaces
 from kubevet.model.kinds import MONITORS, WORKLOADS
 from kubevet.model.manifest import Manifest
 from kubevet.model.selector import Selector
@@ -72,10 +71,7 @@ def pods_selection(service: Manifest) -> Selection:
 
 
 def services_selection(monitor: Manifest) -> Selection:
-    scope = mapping(monitor.spec, "namespaceSelector")
-    namespaces = tuple(sorted(set(texts(scope.get("matchNames"))))) or (monitor.namespace,)
-    selector = Selector.parse(monitor.spec.get("selector"))
-    return Selection("Service", selector, (None,) if scope.get("any") is True else namespaces)
+    return Selection("Service", Selector.parse(monitor.spec.get("selector")), selected_namespaces(monitor))
 
 
 def monitors(index: Index) -> list[Manifest]:

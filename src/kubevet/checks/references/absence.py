@@ -1,0 +1,58 @@
+"""What it means that an object is not in the input."""
+
+from kubevet.graph.cluster import Cluster
+from kubevet.graph.index import PODS
+from kubevet.graph.links import Link
+from kubevet.model import kinds
+from kubevet.model.kinds import bare_kind
+
+_IN_EVERY_CLUSTER = {
+    "ServiceAccount": ("default",),
+    "ConfigMap": ("kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"),
+    "PriorityClass.scheduling.k8s.io": ("system-cluster-critical", "system-node-critical"),
+    kinds.CLUSTER_ROLE: ("cluster-admin", "admin", "edit", "view"),
+    "GitRepository.source.toolkit.fluxcd.io": ("flux-system",),
+    "OCIRepository.source.toolkit.fluxcd.io": ("flux-system",),
+    kinds.FLUX_KUSTOMIZATION: ("flux-system",),
+}
+_IN_ITS_PLACE = {
+    ("Service", "default", "kubernetes"),
+    ("Service", "kube-system", "kube-dns"),
+    ("ConfigMap", "kube-system", "extension-apiserver-authentication"),
+    (kinds.ROLE, "kube-system", "extension-apiserver-authentication-reader"),
+}
+
+
+def is_provided(link: Link, cluster: Cluster) -> bool:
+    """Whether the far end is known to come from elsewhere than the input."""
+    settings, kind, name = cluster.settings, link.kind, link.name
+    if link.selector is not None:
+        values = [value for need in link.selector for value in need.values if type(value) is str]
+        names = [(bare_kind(kind), value) for kind in kinds.WORKLOADS for value in values]
+        return "kube-system" in link.namespaces or any(  # the control plane's own pods are there
+            settings.is_external(workload, link.namespace, value) for workload, value in names
+        )
+    return (
+        name in _IN_EVERY_CLUSTER.get(kind, ())
+        or (kind, link.namespace, name) in _IN_ITS_PLACE
+        or (kind in (kinds.CLUSTER_ROLE, kinds.ROLE) and name.startswith("system:"))
+        or (kind == "ServiceAccount" and link.namespace == "kube-system" and name.endswith("-controller"))
+        or settings.is_external(
+            bare_kind(kind), None if kinds.is_cluster_scoped(kind) else link.namespace, name
+        )
+    )
+
+
+def severity_of_absence(kind: str, namespace: str | None, cluster: Cluster) -> str | None:
+    """None if there is nothing to say."""
+    target = cluster.target
+    if not target.knows(kind if kind != PODS else "Pod", namespace):
+        return None
+    bare = bare_kind(kind)
+    comes_with_cluster = bare.endswith(("Class", "ClusterIssuer")) or bare == "ClusterSecretStore"
+    if comes_with_cluster and not (target.is_live or cluster.index.of_kind(kind)):
+        return None
+    unrendered = cluster.unrendered_namespaces
+    if namespace in unrendered or None in unrendered or (unrendered and kinds.is_cluster_scoped(kind)):
+        return "info"
+    return "error" if target.is_live or cluster.settings.closed_world else "warning"

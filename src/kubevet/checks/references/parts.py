@@ -1,0 +1,84 @@
+"""The keys, ports and listeners that an object has."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from kubevet.checks.references import rules
+from kubevet.model.fields import mapping, records
+from kubevet.model.kinds import GATEWAY
+from kubevet.model.manifest import Manifest
+from kubevet.model.rule_info import RuleInfo
+from kubevet.syntax.steps import Steps
+
+# Starts of the annotations and labels that ask a controller to add keys.
+_FILLED_IN = (
+    *("secret-generator.v1.mittwald.de/", "replicator.v1.mittwald.de/replicate-from"),
+    *("reflector.v1.k8s.emberstack.com/reflects", "service.beta.openshift.io/inject-cabundle"),
+    *("config.openshift.io/inject-trusted-cabundle", "cert-manager.io/", "avp.kubernetes.io/"),
+    *("sealedsecrets.bitnami.com/patch", "kubernetes.io/service-account.name"),
+)
+# Ports of the sidecars that meshes add when a pod is created.
+INJECTED_PORTS = frozenset(
+    {"http-envoy-prom", "linkerd-admin", "linkerd-proxy", "dapr-metrics", "kuma-metrics"}
+)
+
+
+class Sort(NamedTuple):
+    """`of` gives an object's parts, or None if they are unknown."""
+
+    noun: str
+    rule: RuleInfo
+    steps: Steps
+    of: Callable[[Manifest], list[Any] | None]
+
+
+def _keys(*fields: str) -> Callable[[Manifest], list[Any] | None]:
+    def keys(manifest: Manifest) -> list[Any] | None:
+        if any(key.startswith(_FILLED_IN) for key in (*manifest.annotations, *manifest.labels)):
+            return None
+        if any(not isinstance(manifest.data.get(field), dict | None) for field in fields):
+            return None  # the schema check says what is wrong
+        return [key for field in fields for key in mapping(manifest.data, field)]
+
+    return keys
+
+
+def _listed(field: str, *keys: str) -> Callable[[Manifest], list[Any] | None]:
+    def values(manifest: Manifest) -> list[Any] | None:
+        if manifest.spec.get("type") == "ExternalName":
+            return None
+        items = [item for _, item in records(manifest.spec.get(field))]
+        if not items and manifest.spec.get("clusterIP") == "None":
+            return None
+        if any(type(item.get("port")) is not int for item in items):
+            return None
+        return [item[key] for key in keys for item in items if type(item.get(key)) in (int, str)]
+
+    return values
+
+
+def _named_ports(manifest: Manifest) -> list[Any]:
+    containers = [c.data for c in manifest.pod.containers if c.keeps_running] if manifest.pod else []
+    return [
+        port["name"]
+        for c in containers
+        for _, port in records(c.get("ports"))
+        if type(port.get("name")) is str
+    ]
+
+
+_SERVICE_PORT = Sort("port", rules.MISSING_PORT, ("spec", "ports"), _listed("ports", "port", "name"))
+NAMED_PORT = Sort("container port", rules.MISSING_PORT, (), _named_ports)
+SORTS = {
+    ("ConfigMap", "key"): Sort("key", rules.MISSING_KEY, ("data",), _keys("data", "binaryData")),
+    ("ConfigMap", "text key"): Sort("key", rules.MISSING_KEY, ("data",), _keys("data")),
+    ("Secret", "key"): Sort("key", rules.MISSING_KEY, (), _keys("data", "stringData")),
+    ("Service", "port"): _SERVICE_PORT,
+    ("Service", "listener"): _SERVICE_PORT,
+    (GATEWAY, "listener"): Sort(
+        "listener", rules.MISSING_LISTENER, ("spec", "listeners"), _listed("listeners", "name")
+    ),
+    (GATEWAY, "port"): Sort(
+        "listener on port", rules.MISSING_LISTENER, ("spec", "listeners"), _listed("listeners", "port")
+    ),
+}

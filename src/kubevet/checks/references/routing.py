@@ -1,0 +1,117 @@
+"""Links that need a third object: a ReferenceGrant, a listener that allows the route, a DestinationRule."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+from kubevet.checks.references import rules
+from kubevet.checks.references.absence import severity_of_absence
+from kubevet.graph.cluster import Cluster
+from kubevet.graph.links import Link, host_of
+from kubevet.model import kinds
+from kubevet.model.fields import mapping, records, text
+from kubevet.model.finding import Fault, Related
+from kubevet.model.manifest import Manifest
+from kubevet.model.rule_info import RuleInfo
+from kubevet.model.wording import did_you_mean, listing
+from kubevet.syntax.steps import Steps
+
+Found = Iterator[tuple[RuleInfo, str, Fault]]
+
+
+class Routing:
+    def __init__(self, cluster: Cluster) -> None:
+        self._cluster = cluster
+
+    def missing_grant(self, source: Manifest, link: Link) -> Found:
+        cluster, kind = self._cluster, kinds.bare_kind(link.kind)
+        if any(_grants(g, source, link) for g in cluster.index.of_kind(kinds.GRANT, link.namespace)):
+            return
+        severity = severity_of_absence(kinds.GRANT, link.namespace, cluster)
+        if severity and not cluster.settings.is_external("ReferenceGrant", link.namespace, None):
+            message = f'no ReferenceGrant in namespace "{link.namespace}" lets it use {kind} "{link.name}"'
+            advice = f'add one from {source.kind} in "{source.namespace}" to {kind}'
+            yield rules.NOT_PERMITTED, severity, Fault(message, (*link.holder_steps, "namespace"), advice)
+
+    def refused_route(self, source: Manifest, link: Link, gateways: Sequence[Manifest]) -> Found:
+        listeners = [
+            listener
+            for gateway in gateways
+            for _, listener in records(gateway.spec.get("listeners"))
+            if link.holder.get("sectionName") in (None, listener.get("name"))
+        ]
+        if listeners and all(
+            mapping(x, "allowedRoutes", "namespaces").get("from") in (None, "Same") for x in listeners
+        ):
+            gateway = gateways[-1]
+            fault = Fault(
+                f'{gateway.title} takes no route from namespace "{source.namespace}"',
+                link.steps,
+                "set allowedRoutes.namespaces.from on its listener",
+                related=[Related("its listeners are", gateway, ("spec", "listeners"))],
+            )
+            yield rules.NOT_PERMITTED, "warning", fault
+
+    def missing_subset(self, link: Link, steps: Steps, subset: Any) -> Found:
+        by_host = self._destination_rules
+        found = [*by_host.get((link.namespace, link.name), ()), *by_host.get("*", ())]
+        names = [text(entry.get("name")) for rule in found for _, entry in records(rule.spec.get("subsets"))]
+        if not text(subset) or subset in names:
+            return
+        if (link.namespace, link.name) in by_host:
+            advice = did_you_mean(subset, names) or (f"it has {listing(names)}" if names else None)
+            related = [Related(f"{found[0].title} is", found[0], ("spec", "subsets"))]
+            fault = Fault(f'{found[0].title} has no subset "{subset}"', steps, advice, related=related)
+            yield rules.MISSING_SUBSET, "error", fault
+        elif severity := severity_of_absence(kinds.DESTINATION_RULE, link.namespace, self._cluster):
+            message = f'no DestinationRule gives "{link.name}" a subset "{subset}"'
+            yield rules.MISSING_SUBSET, severity, Fault(message, steps, "add one for that host")
+
+    @cached_property
+    def _destination_rules(self) -> dict[object, list[Manifest]]:
+        table: dict[object, list[Manifest]] = defaultdict(list)
+        for rule in self._cluster.index.of_kind(kinds.DESTINATION_RULE):
+            host = text(rule.spec.get("host"))
+            table["*" if "*" in host else host_of(host, rule.namespace)].append(rule)
+        return table
+
+
+def _grants(grant: Manifest, source: Manifest, link: Link) -> bool:
+    def kind_of(entry: dict[str, Any]) -> str:
+        return kinds.group_kind(text(entry.get("group")).removesuffix("core"), text(entry.get("kind")))
+
+    return any(
+        kind_of(entry) == source.group_kind and entry.get("namespace") == source.namespace
+        for _, entry in records(grant.spec.get("from"))
+    ) and any(
+        kind_of(entry) == link.kind and entry.get("name") in (None, "", link.name)
+        for _, entry in records(grant.spec.get("to"))
+    )
+
+
+def paths_claimed_twice(ingresses: Sequence[Manifest]) -> Iterator[tuple[Manifest, Fault]]:
+    first_claims: dict[object, tuple[Manifest, Steps, Any]] = {}
+    for ingress in ingresses:
+        # Canaries, conditions and the like make a controller tell equal paths apart.
+        if any(
+            word in key for key in ingress.annotations for word in ("canary", "/conditions.", "mergeable")
+        ):
+            continue
+        ingress_class = ingress.spec.get("ingressClassName") or ingress.annotations.get(
+            "kubernetes.io/ingress.class"
+        )
+        for rule_index, rule in records(ingress.spec.get("rules")):
+            for index, entry in records(mapping(rule, "http").get("paths")):
+                host, path = text(rule.get("host")), text(entry.get("path")) or "/"
+                steps = ("spec", "rules", rule_index, "http", "paths", index, "path")
+                claim = (text(ingress_class), host, path, entry.get("pathType") == "Exact")
+                backend = (ingress.namespace, entry.get("backend"))
+                first, first_steps, first_backend = first_claims.setdefault(claim, (ingress, steps, backend))
+                is_own_copy = first is not ingress and first.key == ingress.key
+                is_harmless = first is ingress and first_backend == backend
+                # With no host, a controller that gives each Ingress its own address keeps them apart.
+                if not (is_own_copy or is_harmless) and (host or first is ingress):
+                    related = [Related("the other claim is", first, first_steps)]
+                    message = f"{host}{path} is also claimed by {first.title}"
+                    yield ingress, Fault(message, steps, "the controller serves only one", related=related)

@@ -1,0 +1,56 @@
+"""Follows every link of a target."""
+
+from collections.abc import Iterator
+
+from kubevet.checks.references import rules
+from kubevet.checks.references.judge import Judge
+from kubevet.checks.references.routing import paths_claimed_twice
+from kubevet.graph.cluster import Cluster
+from kubevet.model.fields import mapping, records
+from kubevet.model.finding import Fault, Finding, Related
+from kubevet.model.kinds import INGRESS
+from kubevet.model.manifest import Manifest
+from kubevet.model.pod import Pod
+from kubevet.model.wording import did_you_mean
+
+_PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
+
+
+def check_references(cluster: Cluster) -> list[Finding]:
+    judge, links = Judge(cluster), cluster.graph.links
+    findings = []
+    for manifest in cluster.manifests:
+        if manifest in cluster.controlled:
+            continue
+        said = set()  # ten variables from one missing Secret are one fault
+        for link in links(manifest):
+            for rule, severity, fault in judge.breaks(manifest, link):
+                if rule is not rules.MISSING_OBJECT or fault.message not in said:
+                    said.add(fault.message)
+                    findings.append(Finding(rule, severity, fault, cluster.subject(manifest)))
+        for fault in _probes_without_port(manifest, manifest.pod) if manifest.pod else ():
+            findings.append(Finding(rules.MISSING_PORT, "error", fault, cluster.subject(manifest)))
+    # What is only in the cluster made its claim first.
+    ingresses = sorted(cluster.index.of_kind(INGRESS), key=cluster.judges)
+    for ingress, fault in paths_claimed_twice(ingresses):
+        if cluster.judges(ingress):
+            findings.append(Finding(rules.CLAIMED_TWICE, "warning", fault, cluster.subject(ingress)))
+    return findings
+
+
+def _probes_without_port(manifest: Manifest, pod: Pod) -> Iterator[Fault]:
+    """The kubelet looks a port's name up in the probe's own container."""
+    for container in pod.containers:
+        for probe in _PROBES:
+            for action in ("httpGet", "tcpSocket") if probe in container.data else ():
+                port = mapping(container.data, probe, action).get("port")
+                if type(port) is not str or not port or port.isdigit() or manifest.is_unknown(port):
+                    continue
+                names = [str(entry.get("name")) for _, entry in records(container.data.get("ports"))]
+                if port not in names and not any(map(manifest.is_unknown, names)):
+                    yield Fault(
+                        f"container '{container.name}' has no port named \"{port}\" for its {probe}",
+                        (*container.steps, probe, action, "port"),
+                        did_you_mean(port, names) or "name one of its ports so, or give the number",
+                        related=[Related("its ports are", manifest, (*container.steps, "ports"))],
+                    )

@@ -1,0 +1,43 @@
+"""The built-in tables, with the rows of `kubevet.yaml` after them."""
+
+from collections.abc import Iterable
+
+from kubevet.graph.index import PODS
+from kubevet.graph.links import Tables
+from kubevet.graph.producers import PRODUCERS, Producer
+from kubevet.graph.table import TABLE, Reference
+from kubevet.model.fields import Json, records
+from kubevet.model.kinds import WORKLOADS, bare_kind
+from kubevet.model.manifest import Manifest
+
+
+def tables_for(config: Json, manifests: Iterable[Manifest]) -> Tables:
+    references, producers = (
+        [
+            {key: value for key, value in row.items() if value is not None}
+            for _, row in records(config.get(section))
+        ]
+        for section in ("references", "producers")
+    )
+    if not (references or producers):
+        return Tables(TABLE, PRODUCERS)
+    # A kind may be written without its group. The shortest name that fits is meant.
+    known = {*(row.to for row in TABLE), *WORKLOADS, *(manifest.group_kind for manifest in manifests)}
+    full_names = {bare_kind(kind): kind for kind in sorted(known, key=lambda k: (len(k), k), reverse=True)}
+
+    def full(kind: str) -> str:
+        return full_names.get(kind, kind)
+
+    def reference(row: Json) -> Reference:
+        parts = {row[sort]: sort for sort in ("key", "port") if sort in row}
+        plain = {key: row[key] for key in ("name", "namespace", "kind", "optional") if key in row}
+        target = row["to"]
+        return Reference(
+            full(row["from"]), row["at"], full(target), parts=parts, selects=target == PODS, **plain
+        )
+
+    def producer(row: Json) -> Producer:
+        plain = {key: row[key] for key in ("name", "namespace", "when", "labels") if key in row}
+        return Producer(full(row["from"]), full(row["makes"]), **plain)
+
+    return Tables([*TABLE, *map(reference, references)], [*PRODUCERS, *map(producer, producers)])
