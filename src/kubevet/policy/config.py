@@ -5,7 +5,7 @@ import re
 from dataclasses import fields
 from typing import Any
 
-from kubevet.errors import UsageError
+from kubevet.errors import ConfigError, UsageError
 from kubevet.model.fields import Json
 from kubevet.model.settings import Settings
 from kubevet.model.wording import did_you_mean
