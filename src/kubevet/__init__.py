@@ -6,7 +6,7 @@ from kubevet.errors import ConfigError, InputError, KubevetError, RuleError, Usa
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
 from kubevet.pipeline import check, lint
-from kubevet.questions import query
+from kubevet.questions import query, reference_graph
 from kubevet.report.formats import render
 from kubevet.version import VERSION as __version__
 
@@ -23,6 +23,7 @@ __all__ = [
     "effective_severity",
     "lint",
     "query",
+    "reference_graph",
     "render",
     "rule",
     "rules",

@@ -2,7 +2,9 @@
 
 from typing import Any
 
+from kubevet.errors import UsageError
 from kubevet.model.answer import Answer, Match
+from kubevet.model.reference_graph import ReferenceGraph
 from kubevet.run import Paths, Run
 
 
@@ -16,3 +18,20 @@ def query(expression: str, paths: Paths = ".", **options: Any) -> Answer:
         Match(run.scrub.within(item.config), item.manifest.origin.locate(item.steps)) for item in items
     ]
     return Answer(matches, run.input_errors())
+
+
+def reference_graph(paths: Paths = ".", *, start: str | None = None, **options: Any) -> ReferenceGraph:
+    """The objects and their links. `start` is the command's `--from`; the options are those of `check`."""
+    from kubevet.checks.references.graph_builder import build_graph
+
+    run = Run(paths, **options)
+    graph = build_graph(run.clusters, run.scrub)._replace(failures=run.input_errors())
+    namespaces = run.settings.namespaces
+    if start is not None:
+        try:
+            return graph.around(graph.find(start, namespaces))
+        except UsageError as error:  # it may be in what could not be read
+            raise UsageError("; ".join([str(error), *graph.failures[:1]])) from None
+    if namespaces:
+        return graph.touching({node.id for node in graph.nodes if node.namespace in namespaces})
+    return graph

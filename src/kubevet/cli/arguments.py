@@ -93,7 +93,6 @@ def _selection(command: argparse.ArgumentParser) -> None:
     add("--skip-rules", action=_Words, metavar="GLOB", help="do not run these")
     add("--only-rule-categories", action=_Words, metavar="TAG", help="run only rules with all these tags")
     add("--skip-rule-categories", action=_Words, metavar="TAG", help="do not run rules with any of these")
-    add("--closed-world", **_FLAG, help="an object that is named and not in the input is an error")
     add("--skip-cluster-scope", **_FLAG, help="do not run the ClusterRules among the inputs")
     add("--skip-local-rules", **_FLAG, help="do not run any Kubik rule among the inputs")
 
@@ -131,6 +130,19 @@ def _expression(command: argparse.ArgumentParser) -> None:
     command.add_argument("--json", dest="format", action="store_const", const="json", help="as JSON")
 
 
+def _graph(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("-f", "--format", choices=("mermaid", "dot", "json"), default="mermaid")
+    add("--json", dest="format", action="store_const", const="json", help="as JSON")
+    add("--from", dest="start", metavar="[NAMESPACE/]KIND/NAME", help="only what it needs and what needs it")
+
+
+def _closed_world(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--closed-world", **_FLAG, help="an object that is named and not in the input is an error"
+    )
+
+
 def _new_rule(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("name", metavar="NAME")
@@ -150,7 +162,7 @@ class Command(NamedTuple):
 
 
 _READING = (_paths, _configuration, _input, _schemas)
-_CHECKING = (*_READING, _namespaces, _selection, _output)
+_CHECKING = (*_READING, _namespaces, _closed_world, _selection, _output)
 COMMANDS = {
     "check": Command("run every check", "check.check", _CHECKING),
     "lint": Command(
@@ -159,6 +171,11 @@ COMMANDS = {
     "guard": Command("another name for check", "check.check", _CHECKING),
     "query": Command(
         "print what a Kubik query finds", "questions.query", (_expression, *_READING, _namespaces)
+    ),
+    "graph": Command(
+        "draw the references between objects",
+        "questions.graph",
+        (_graph, *_READING, _namespaces, _closed_world),
     ),
     "rules": Command(
         "list each rule with its effective severity", "rules.rules", (_rule_list, _configuration)

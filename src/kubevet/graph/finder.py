@@ -33,6 +33,7 @@ _CONTROLLERS = {
     "CronJob": Selection("batch", "CronJob"),
     "ArgoRollout": Selection("argoproj.io", "Rollout"),
 }
+LINK_SHORTCUTS = ("Needs", "NeededBy")  # they start from an item
 SHORTCUTS = ("PodSpec", "ContainerSpec", "Secret", *(f"{name}PodSpec" for name in _CONTROLLERS))
 
 
@@ -80,6 +81,8 @@ class Finder:
         ]
 
     def shortcut(self, name: str, arguments: Sequence[object], namespace: str | None) -> list[Item]:
+        if name in LINK_SHORTCUTS:
+            return self._linked(name, *arguments[:1])
         if name not in SHORTCUTS:
             raise ValueError(f'no shortcut is called "{name}"')
         if name == "Secret":
@@ -88,6 +91,16 @@ class Finder:
         if (name, namespace) not in self._made_up:
             self._made_up[name, namespace] = list(self._parts_of_workloads(name, namespace))
         return self._made_up[name, namespace]
+
+    def _linked(self, direction: str, start: object = ()) -> list[Item]:
+        """In any namespace. None, as from a query that found nothing, has no links."""
+        if start is None:
+            return []
+        manifest = start.manifest if isinstance(start, Item) else start
+        if not isinstance(manifest, Manifest):
+            raise TypeError(f"{direction} takes an item that a query found")
+        follow = self.graph.needs if direction == "Needs" else self.graph.needed_by
+        return [self.item(found) for found in follow(manifest) if found not in self._replaced]
 
     def _parts_of_workloads(self, name: str, namespace: str | None) -> Iterator[Item]:
         if name == "ContainerSpec":

@@ -39,6 +39,18 @@ class Graph:
         links = [link for link in self.links(manifest) if kind in (None, link.kind)]
         return list(dict.fromkeys(found for link in links for found in self.resolve(link)))
 
+    def needed_by(self, manifest: Manifest) -> Sequence[Manifest]:
+        """The objects that name or select this one."""
+        return self._needed_by.get(manifest, ())
+
+    @cached_property
+    def _needed_by(self) -> dict[Manifest, list[Manifest]]:
+        table = defaultdict(list)
+        for source in self.index.manifests:
+            for found in self.needs(source):
+                table[found].append(source)
+        return table
+
     def named_by(self, manifest: Manifest) -> Sequence[Manifest]:
         """The objects that refer to this one by its name."""
         return self._named_by.get(manifest, ())

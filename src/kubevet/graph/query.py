@@ -6,6 +6,7 @@ from typing import Any
 from kubevet.graph.finder import Finder, Selection
 from kubevet.graph.items import Item
 from kubevet.model.fields import Json
+from kubevet.model.manifest import Manifest
 
 
 class Query:
@@ -79,8 +80,9 @@ class Objects(Query):
 class Queries:
     """Where queries start. They look in `scope`, or everywhere if that is None."""
 
-    def __init__(self, finder: Finder, scope: str | None) -> None:
+    def __init__(self, finder: Finder, scope: str | None, own: Manifest | None = None) -> None:
         self._finder = finder
+        self._own = [own] if own else []
         self._scope = scope
 
     def api(self, group: str) -> Objects:
@@ -106,6 +108,13 @@ class Queries:
 
     def secret(self, name: str | None) -> Query:
         return self.shortcut("Secret", name)
+
+    def needs(self, *item: Item | Manifest | None) -> Query:
+        """What an item names or selects. With no argument, the object that the rule judges."""
+        return self.shortcut("Needs", *(item or self._own))
+
+    def needed_by(self, *item: Item | Manifest | None) -> Query:
+        return self.shortcut("NeededBy", *(item or self._own))
 
     def union(self, *queries: Query) -> Query:
         return Query(tuple) | Query(lambda: (item for query in queries for item in query))

@@ -16,7 +16,7 @@ import orjson
 
 from kubevet.checks.kubik.job import Event, Failed, Found, Job, Listed, Task
 from kubevet.checks.kubik.store import Store
-from kubevet.graph.finder import SHORTCUTS
+from kubevet.graph.finder import LINK_SHORTCUTS, SHORTCUTS
 from kubevet.graph.items import Item
 from kubevet.model.selector import Selector
 from kubevet.syntax.steps import Steps, parse_steps
@@ -185,6 +185,7 @@ def _prelude() -> str:
     )
     return f"""(() => {{
         const host = {{ shortcuts: {orjson.dumps(SHORTCUTS).decode()} }};
+        host.linkShortcuts = {orjson.dumps(LINK_SHORTCUTS).decode()};
         for (const name of {orjson.dumps(_HOST_CALLS).decode()}) {{
             host[name] = globalThis["host_" + name];
             delete globalThis["host_" + name];

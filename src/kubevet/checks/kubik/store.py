@@ -52,6 +52,8 @@ class Store:
         if question not in self._rows:
             verb, *arguments = json.loads(question)
             finder = self._finder
+            if verb == "linked":
+                arguments = [arguments[0], [self.item(arguments[1])], None]
             items = finder.select(Selection(*arguments)) if verb == "select" else finder.shortcut(*arguments)
             rows = [(self._number(i), i.api_version, i.kind, i.name, i.namespace) for i in items]
             self._rows[question] = orjson.dumps(rows).decode()

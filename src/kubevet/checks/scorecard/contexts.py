@@ -27,11 +27,15 @@ class Context:
     @property
     def query(self) -> Queries:
         """Queries look in the namespace of what the rule judges, or everywhere if that has none."""
-        return Queries(self.cluster.finder, self._scope)
+        return Queries(self.cluster.finder, self._scope, self._own)
 
     @property
     def _scope(self) -> str | None:
         return self.namespace_name
+
+    @property
+    def _own(self) -> Manifest | None:
+        return None
 
     @cached_property
     def manifests(self) -> list[Manifest]:
@@ -63,6 +67,10 @@ class ManifestContext(_WithinPackage):
     @property
     def _scope(self) -> str | None:
         return self.manifest.namespace
+
+    @property
+    def _own(self) -> Manifest:
+        return self.manifest
 
     @property
     def accepted_secret_sources(self) -> list[str] | None:

@@ -141,6 +141,11 @@
         items.flatMap((item) => [...make(item)].map((config) => madeUp(item, config)))),
       Manual: (answer) => query((scope) => [...(answer(executors(scope)) ?? [])]),
       Shortcut(name, ...args) {
+        if (host.linkShortcuts.includes(name)) {
+          const entry = args[0]?.[ENTRY];
+          if (!entry && (!args.length || args[0] != null)) throw new TypeError(`${name} takes an item that a query found`);
+          return { __proto__: base, [ROWS]: () => (entry ? ask(["linked", name, entry.id]) : []) };
+        }
         if (!host.shortcuts.includes(name)) throw new ReferenceError(`no shortcut is called "${name}"`);
         return { __proto__: base, [ROWS]: (scope) => ask(["shortcut", name, args, scope ? String(scope) : null]) };
       },
