@@ -120,5 +120,28 @@ CLAIMED_TWICE = RuleInfo(
     "No host and path is claimed twice in one Ingress class",
     "The controller serves one of the claims, or refuses the later Ingress. A canary may repeat a path.",
 )
+POD_SECURITY = RuleInfo(
+    "references.podSecurity",
+    "error",
+    "Every pod meets the Pod Security level that its Namespace enforces",
+    """The API server refuses the pod. It accepts a workload with such a template, which then gets no pods.
+    The standard is that of the `enforce-version` label, else of `--k8s-version`. Grants do not apply.
+    If the cluster exempts the pod, or a webhook amends it, lower this rule under `byRule`.
+
+    Example:
+          apiVersion: v1
+          kind: Namespace
+          metadata:
+            name: shop
+            labels: {pod-security.kubernetes.io/enforce: baseline}
+          ---
+          apiVersion: v1
+          kind: Pod
+          metadata: {name: web, namespace: shop}
+          spec:
+        -   hostNetwork: true
+            containers: [{name: web, image: shop/web:1.4.2}]
+    """,
+)
 
 RULES = [value for value in list(globals().values()) if isinstance(value, RuleInfo)]

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from kubevet.checks.references import rules
+from kubevet.checks.references.admission import refused_pods
 from kubevet.checks.references.judge import Judge
 from kubevet.checks.references.routing import paths_claimed_twice
 from kubevet.graph.cluster import Cluster
-from kubevet.model.fields import mapping, records
+from kubevet.model.fields import mapping, records, text
 from kubevet.model.finding import Fault, Finding, Related
 from kubevet.model.kinds import INGRESS
 from kubevet.model.manifest import Manifest
@@ -30,6 +31,8 @@ def check_references(cluster: Cluster) -> list[Finding]:
                     findings.append(Finding(rule, severity, fault, cluster.subject(manifest)))
         for fault in _probes_without_port(manifest, manifest.pod) if manifest.pod else ():
             findings.append(Finding(rules.MISSING_PORT, "error", fault, cluster.subject(manifest)))
+    for manifest, fault in refused_pods(cluster):
+        findings.append(Finding(rules.POD_SECURITY, "error", fault, cluster.subject(manifest)))
     # What is only in the cluster made its claim first.
     ingresses = sorted(cluster.index.of_kind(INGRESS), key=cluster.judges)
     for ingress, fault in paths_claimed_twice(ingresses):
@@ -46,7 +49,7 @@ def _probes_without_port(manifest: Manifest, pod: Pod) -> Iterator[Fault]:
                 port = mapping(container.data, probe, action).get("port")
                 if type(port) is not str or not port or port.isdigit() or manifest.is_unknown(port):
                     continue
-                names = [str(entry.get("name")) for _, entry in records(container.data.get("ports"))]
+                names = [text(entry.get("name")) for _, entry in records(container.data.get("ports"))]
                 if port not in names and not any(map(manifest.is_unknown, names)):
                     yield Fault(
                         f"container '{container.name}' has no port named \"{port}\" for its {probe}",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from kubevet.checks.pod_standards.baseline import HOST_NAMESPACES
 from kubevet.checks.scorecard.contexts import ManifestContext
 from kubevet.checks.scorecard.rule import rule
 from kubevet.model.fields import mapping
@@ -17,6 +18,7 @@ from kubevet.model.kinds import WORKLOADS
     tags=["cis-benchmark"],
     kinds=WORKLOADS,
     grant="run-as-root",
+    repeats=["references.podSecurity"],
 )
 def non_root(ctx: ManifestContext) -> Iterator[Fault]:
     """Root in a container is root on the node as soon as something lets it out, and most images
@@ -58,6 +60,7 @@ def non_root(ctx: ManifestContext) -> Iterator[Fault]:
     tags=["cis-benchmark"],
     kinds=WORKLOADS,
     grant="privileged",
+    repeats=["references.podSecurity"],
     sees_tests=True,
 )
 def no_privileged(ctx: ManifestContext) -> Iterator[Fault]:
@@ -119,9 +122,6 @@ def read_only_rootfs(ctx: ManifestContext) -> Iterator[Fault]:
             )
 
 
-_HOST_NAMESPACES = {"hostNetwork": "network", "hostPID": "processes", "hostIPC": "shared memory"}
-
-
 @rule(
     "security.noHostNetwork",
     "manifest",
@@ -130,6 +130,7 @@ _HOST_NAMESPACES = {"hostNetwork": "network", "hostPID": "processes", "hostIPC":
     tags=["cis-benchmark"],
     kinds=WORKLOADS,
     grant="host-network",
+    repeats=["references.podSecurity"],
     sees_tests=True,
 )
 def no_host_network(ctx: ManifestContext) -> Iterator[Fault]:
@@ -146,7 +147,7 @@ def no_host_network(ctx: ManifestContext) -> Iterator[Fault]:
         -   hostNetwork: true
             containers: [{name: web, image: shop/web:1.4.2}]
     """
-    for field, shared in _HOST_NAMESPACES.items():
+    for field, shared in HOST_NAMESPACES.items():
         if ctx.pod.spec.get(field) is True:
             yield Fault(
                 f"{field} opens the node's {shared} to the pod",

@@ -1,0 +1,1 @@
+"""The Pod Security Standards, for the scorecard and for a Namespace that enforces them."""
