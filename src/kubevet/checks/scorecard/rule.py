@@ -44,11 +44,13 @@ def rule(
     grant: str | None = None,
     sees_tests: bool = False,
     repeats: Sequence[str] = (),
+    shows_source: bool = True,
 ) -> Callable[[Check], Check]:
     """Declare a scorecard rule. The function's docstring is what `kubevet explain` shows.
 
     A manifest rule may be limited to `kinds`, and switched off for packages that hold `grant`.
     `sees_tests` shows Helm's test hooks to a built-in rule; the user's rules see everything.
+    Without `shows_source`, reports do not quote the line at fault.
     """
     _validate(name, level, severity, tags)
 
@@ -59,7 +61,7 @@ def rule(
         made.check, made.applies_to, made.repeats = check, applies_to, repeats
         made.kinds = [kinds] if isinstance(kinds, str) else kinds
         made.grant, made.sees_tests, made.is_built_in = grant, sees_tests, is_built_in
-        made.quotes_values = not is_built_in
+        made.quotes_values, made.shows_source = not is_built_in, shows_source
         if is_built_in:
             BUILT_IN.append(made)
         elif (collected := _collected.get()) is not None:
