@@ -7,11 +7,18 @@ from kubevet.graph.index import PODS
 from kubevet.graph.paths import keys_of
 from kubevet.graph.producers import Producer
 from kubevet.graph.table import Reference
-from kubevet.model.fields import Json, mapping, text, texts
+from kubevet.model.fields import Json, mapping, records, text, texts
 from kubevet.model.kinds import group_kind
 from kubevet.model.manifest import Manifest
+from kubevet.model.pod import Pod
 from kubevet.model.selector import ADDED_BY_CONTROLLERS, Selector
 from kubevet.syntax.steps import Steps, value_at
+
+# Labels that a running pod gets from its own program or from a rollout.
+_ADDED_LATER = ADDED_BY_CONTROLLERS | {
+    *("rollouts-pod-template-hash", "vault-active", "openbao-active", "spilo-role", "isMaster"),
+}
+_OF_THE_CORE_GROUP = ("Service", "ReplicationController")
 
 
 class Tables(NamedTuple):
@@ -63,11 +70,23 @@ class LinkReader:
             found = manifest.links = []
             if (pod := manifest.pod) and (tree := self._tree(PODS)):
                 _walk(tree, pod.spec, pod.steps, manifest, found)
-                if pod.spec.get("serviceAccountName") and "serviceAccount" in pod.spec:
-                    found[:] = [link for link in found if link.reference.at != "serviceAccount"]
+                if overridden := _overridden(manifest, pod):
+                    depth = len(pod.steps)
+                    found[:] = [link for link in found if link.steps[depth : depth + 2] not in overridden]
             if tree := self._tree(manifest.group_kind):
                 _walk(tree, manifest.data, (), manifest, found)
         return found
+
+
+def _overridden(manifest: Manifest, pod: Pod) -> list[Steps]:
+    """The fields of a pod spec that Kubernetes ignores in favour of others."""
+    fields: list[Steps] = []
+    if "serviceAccount" in pod.spec and pod.spec.get("serviceAccountName"):
+        fields.append(("serviceAccount",))
+    if templates := manifest.spec.get("volumeClaimTemplates"):
+        names = [mapping(template, "metadata").get("name") for _, template in records(templates)]
+        fields += [("volumes", at) for at, v in records(pod.spec.get("volumes")) if v.get("name") in names]
+    return fields
 
 
 def _tree_of(rows: Iterable[Reference]) -> _Branch | None:
@@ -100,13 +119,13 @@ def _naming(row: Reference, value: Any, steps: Steps, manifest: Manifest) -> Lin
         holder = value
         if row.when and str(holder.get(row.when[0]) or "").lower() != row.when[1].lower():
             return None
-        if row.kind or row.group:
-            kind = _kind_in(holder, row)
         if row.namespace:
             namespace = text(value_at(holder, keys_of(row.namespace))) or namespace
         value, steps = value_at(holder, keys_of(row.name)), (*steps, *keys_of(row.name))
     if not value or type(value) is not str:
         return None
+    if row.kind or row.group:
+        kind = _kind_in(holder, row)
     if row.form:
         namespace, value = (host_of if row.form == "host" else _slashed)(value, namespace)
     return Link(row, steps, kind, namespace, value, holder, holder_steps) if value else None
@@ -114,25 +133,29 @@ def _naming(row: Reference, value: Any, steps: Steps, manifest: Manifest) -> Lin
 
 def _kind_in(holder: Json, row: Reference) -> str:
     bare, _, group = row.to.partition(".")
-    written = holder.get(row.group)
+    bare = text(value_at(holder, keys_of(row.kind))) or bare
+    written = value_at(holder, keys_of(row.group)) if row.group else None
+    if written is None and bare in _OF_THE_CORE_GROUP:
+        return bare
     if type(written) is str and row.group.endswith("Version"):
         group = written.rpartition("/")[0] if written else group
     elif type(written) is str and (written or "parentRefs" in row.at):  # there "" is the core group
         group = written
-    return group_kind("" if group == "core" else group, text(holder.get(row.kind)) or bare)
+    return group_kind("" if group == "core" else group, bare)
 
 
 def host_of(host: str, namespace: str | None) -> tuple[str | None, str]:
     """The namespace and name of the Service behind a host. The name is empty for any other host."""
     name, *rest = host.split(".")
-    if "*" in name or (rest and (len(rest) < 3 or rest[1] != "svc")):
+    if "*" in name or (rest and (len(rest) < 3 or rest[1] != "svc" or rest[2] == "clusterset")):
         return None, ""
     return rest[0] if rest else namespace, name
 
 
 def _slashed(written: str, namespace: str | None) -> tuple[str | None, str]:
-    if ".svc." in written:
-        return host_of(written, namespace)
+    if "." in written and "/" not in written:  # Istio reads this as name.namespace, and drops the rest
+        name, namespace, *_ = written.split(".")
+        return namespace, name
     prefix, _, name = written.rpartition("/")
     return prefix if prefix not in ("", ".") else namespace, "" if written == "mesh" else name
 
@@ -152,6 +175,6 @@ def _selection(row: Reference, value: Any, steps: Steps, manifest: Manifest) -> 
     if manifest.group_kind == "Service" and (not selector or manifest.spec.get("type") == "ExternalName"):
         return None
     if row.to == PODS:
-        selector = selector.without(ADDED_BY_CONTROLLERS)
+        selector = selector.without(_ADDED_LATER)
     namespaces = selected_namespaces(manifest)
     return Link(row, steps, row.to, manifest.namespace, "", manifest.spec, ("spec",), selector, namespaces)

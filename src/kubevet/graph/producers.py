@@ -26,13 +26,13 @@ def _annotated(*keys: str) -> str:
     return " ".join(f'metadata.annotations["{key}"]' for key in keys)
 
 
-def _monitoring(kind: str, name: str, label: str) -> list[Producer]:
+def _monitoring(kind: str, name: str, label: str, prefix: str = "") -> list[Producer]:
     source, common = f"{kind}.monitoring.coreos.com", "app.kubernetes.io/"
     labels = f"{common}name={name} {common}instance={{}} {common}managed-by=prometheus-operator {label}={{}}"
     return [
         Producer(source, PODS, labels, labels="spec.podMetadata.labels"),
         Producer(source, "Service", f"{name}-operated"),
-        Producer(source, "StatefulSet.apps", f"{name}-{{}}"),
+        Producer(source, "StatefulSet.apps", f"{prefix or name}-{{}}"),
     ]
 
 
@@ -57,6 +57,8 @@ _ARTIFACTS = "ArtifactGenerator.source.extensions.fluxcd.io"
 
 PRODUCERS = [
     Producer("StatefulSet.apps", kinds.CLAIM, "{spec.volumeClaimTemplates.metadata.name}-{}-#"),
+    # A claim binds to a volume of the same class, whether or not there is such an object.
+    Producer("PersistentVolume", kinds.STORAGE_CLASS, "{spec.storageClassName}"),
     Producer("Service", "Secret", _SERVING_CERTIFICATE),
     Producer("Certificate.cert-manager.io", "Secret", "{spec.secretName}"),
     Producer(kinds.INGRESS, "Secret", "{spec.tls.secretName}", when=_ISSUED),
@@ -83,7 +85,7 @@ PRODUCERS = [
     Producer(_BUCKET, "Secret"),
     Producer(_BUCKET, "ConfigMap"),
     *_monitoring("Prometheus", "prometheus", "prometheus"),
-    *_monitoring("PrometheusAgent", "prometheus-agent", "operator.prometheus.io/name"),
+    *_monitoring("PrometheusAgent", "prometheus-agent", "operator.prometheus.io/name", "prom-agent"),
     *_monitoring("Alertmanager", "alertmanager", "alertmanager"),
     *_monitoring("ThanosRuler", "thanos-ruler", "thanos-ruler"),
     Producer(_CNPG, "Secret", "{}-app {}-superuser {}-ca {}-server {}-replication"),
@@ -118,6 +120,15 @@ PRODUCERS = [
         _CANARY,
         "Service",
         "{spec.service.name|spec.targetRef.name}-primary {spec.service.name|spec.targetRef.name}-canary",
+    ),
+    Producer(_CANARY, "Deployment.apps", "{spec.targetRef.name}-primary"),
+    *(
+        Producer(_CANARY, PODS, f"{label}={{spec.targetRef.name}}-primary")
+        for label in ("app", "name", "app.kubernetes.io/name")
+    ),
+    *(
+        Producer("Rollout.argoproj.io", PODS, "", labels=f"spec.strategy.{stage}Metadata.labels")
+        for stage in ("canary.canary", "canary.stable", "blueGreen.active", "blueGreen.preview")
     ),
     Producer(_ARTIFACTS, "ExternalArtifact.source.toolkit.fluxcd.io", "{spec.artifacts.name}"),
 ]

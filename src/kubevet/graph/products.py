@@ -7,9 +7,10 @@ from fnmatch import fnmatchcase
 from itertools import product
 
 from kubevet.graph.index import PODS, Index
+from kubevet.graph.links import host_of
 from kubevet.graph.paths import keys_of, values_at
 from kubevet.graph.producers import Producer
-from kubevet.model.fields import Json, mapping, text
+from kubevet.model.fields import Json, mapping, text, texts
 from kubevet.model.manifest import Manifest
 from kubevet.model.selector import Selector
 
@@ -24,7 +25,7 @@ class Products:
         self._pods: dict[tuple[str, str], list[tuple[Json, Manifest]]] = defaultdict(list)
         for row in table:
             for source in index.of_kind(row.source):
-                if not row.when or any(_values(source, path) for path in row.when.split()):
+                if not row.when or any(_is_set(source, path) for path in row.when.split()):
                     self._add(row, source)
         for manifest in index.manifests:
             self._add_by_convention(manifest)
@@ -39,7 +40,9 @@ class Products:
             return
         for namespace in list(_expanded(row.namespace, source)) or [source.namespace or "*"]:
             for name in names:
-                if "*" in name:
+                if row.makes == "Service" and ".svc." in name:
+                    self._named.setdefault((row.makes, *host_of(name, namespace)), source)
+                elif "*" in name:
                     self._patterns[row.makes, namespace].append((name, source))
                 else:
                     self._named.setdefault((row.makes, namespace, name), source)
@@ -48,6 +51,12 @@ class Products:
         """What any kind may say: Crossplane's connection Secrets, and copies into other namespaces."""
         if manifest.annotations and not manifest.annotations.keys().isdisjoint(_COPIED_ELSEWHERE):
             self._named.setdefault((manifest.group_kind, "*", manifest.name), manifest)
+        if manifest.group_kind == "Job.batch" and manifest.pod:
+            # Charts make the certificate of their webhook in a Job that is told where to keep it.
+            for container in manifest.pod.containers:
+                words = " ".join(texts(container.data.get("args")))
+                for name in re.findall(r"--secret-name[= ](\S+)", words):
+                    self._named.setdefault(("Secret", manifest.namespace, name), manifest)
         if "." in manifest.group:
             spec = manifest.spec
             if secret := mapping(spec, "writeConnectionSecretToRef"):
@@ -78,6 +87,10 @@ class Products:
                     if fits and namespace in (None, source.namespace):
                         found[source] = None
         return list(found)
+
+
+def _is_set(source: Manifest, path: str) -> bool:
+    return any(value is not False and value != "false" for value in _values(source, path))
 
 
 def _values(source: Manifest, paths: str) -> list[object]:

@@ -92,7 +92,10 @@ _BUILT_IN = [
 ]
 
 _ROUTES = _in_group(kinds.GATEWAY_GROUP, "HTTPRoute GRPCRoute TLSRoute TCPRoute UDPRoute")
-_ROUTE_BACKENDS = "spec.rules.backendRefs spec.rules.filters.requestMirror.backendRef"
+_ROUTE_BACKENDS = (
+    "spec.rules.backendRefs spec.rules.filters.requestMirror.backendRef "
+    "spec.rules.backendRefs.filters.requestMirror.backendRef"
+)
 _GATEWAY_API = [
     Reference(GATEWAY, "spec.gatewayClassName", f"GatewayClass.{kinds.GATEWAY_GROUP}"),
     *_rows(GATEWAY, "spec.listeners.tls.certificateRefs", "Secret", **_TYPED, needs_grant=True),
@@ -102,18 +105,22 @@ _GATEWAY_API = [
 
 _VIRTUAL_SERVICE = "VirtualService.networking.istio.io"
 _DESTINATIONS = (
-    "spec.http.route.destination spec.tcp.route.destination spec.tls.route.destination spec.http.mirror"
+    "spec.http.route.destination spec.tcp.route.destination spec.tls.route.destination "
+    "spec.http.mirror spec.http.mirrors.destination"
 )
+_ISTIO_GATEWAYS = "spec.gateways spec.http.match.gateways spec.tcp.match.gateways spec.tls.match.gateways"
 _ISTIO_PARTS = {"port.number": "port", "subset": "subset"}
 _ROLLOUT_SERVICES = (
     "spec.strategy.canary.canaryService spec.strategy.canary.stableService "
-    "spec.strategy.blueGreen.activeService spec.strategy.blueGreen.previewService"
+    "spec.strategy.blueGreen.activeService spec.strategy.blueGreen.previewService "
+    "spec.strategy.canary.pingPong.pingService spec.strategy.canary.pingPong.pongService"
 )
 _ANALYSES = (
     "spec.strategy.canary.analysis.templates spec.strategy.canary.steps.analysis.templates "
     "spec.strategy.blueGreen.prePromotionAnalysis.templates "
-    "spec.strategy.blueGreen.postPromotionAnalysis.templates"
+    "spec.strategy.blueGreen.postPromotionAnalysis.templates spec.strategy.canary.steps.experiment.analyses"
 )
+_STORES = "spec.secretStoreRef spec.data.sourceRef.storeRef spec.dataFrom.sourceRef.storeRef"
 _GIT = "GitRepository.source.toolkit.fluxcd.io"
 _FLUX_SOURCES = _in_group("source.toolkit.fluxcd.io", "GitRepository HelmRepository OCIRepository Bucket")
 _FLUX, _RELEASE, _ROLLOUT = kinds.FLUX_KUSTOMIZATION, kinds.HELM_RELEASE, "Rollout.argoproj.io"
@@ -130,14 +137,21 @@ _ECOSYSTEM = [
     *_rows("VerticalPodAutoscaler.autoscaling.k8s.io", "spec.targetRef", "Deployment.apps", **_SCALED),
     *_rows("ScaledObject.keda.sh", "spec.scaleTargetRef", "Deployment.apps", **_SCALED),
     Reference("Certificate.cert-manager.io", "spec.issuerRef", ISSUER, kind="kind", group="group"),
-    *_rows(f"{kinds.INGRESS} {GATEWAY}", 'metadata.annotations["cert-manager.io/issuer"]', ISSUER),
+    *_rows(
+        f"{kinds.INGRESS} {GATEWAY}",
+        "metadata",
+        ISSUER,
+        name='annotations["cert-manager.io/issuer"]',
+        kind='annotations["cert-manager.io/issuer-kind"]',
+        group='annotations["cert-manager.io/issuer-group"]',
+    ),
     *_rows(
         f"{kinds.INGRESS} {GATEWAY}",
         'metadata.annotations["cert-manager.io/cluster-issuer"]',
         f"Cluster{ISSUER}",
     ),
-    Reference(kinds.EXTERNAL_SECRET, "spec.secretStoreRef", "SecretStore.external-secrets.io", kind="kind"),
-    Reference(_VIRTUAL_SERVICE, "spec.gateways", "Gateway.networking.istio.io", form="slash"),
+    *_rows(kinds.EXTERNAL_SECRET, _STORES, "SecretStore.external-secrets.io", kind="kind"),
+    *_rows(_VIRTUAL_SERVICE, _ISTIO_GATEWAYS, "Gateway.networking.istio.io", form="slash"),
     *_rows(_VIRTUAL_SERVICE, _DESTINATIONS, "Service", name="host", form="host", parts=_ISTIO_PARTS),
     Reference(kinds.DESTINATION_RULE, "spec.host", "Service", form="host"),
     *_rows(_ROLLOUT, _ROLLOUT_SERVICES, "Service"),
@@ -158,7 +172,8 @@ _ECOSYSTEM = [
     *_rows(_RELEASE, "spec.chart.spec.sourceRef spec.chartRef", _GIT, **_PLACED, kind="kind"),
     *_rows(_RELEASE, "spec.dependsOn", _RELEASE, **_PLACED),
     *_rows(_RELEASE, "spec.valuesFrom", "ConfigMap", kind="kind", parts={"valuesKey": "key or values.yaml"}),
-    *_rows(_FLUX_SOURCES, "spec.secretRef", "Secret"),
+    # The credentials for a repository are seldom kept in one.
+    *_rows(_FLUX_SOURCES, "spec.secretRef", "Secret", is_checked=False),
 ]
 
 TABLE = [*_OF_PODS, *_BUILT_IN, *_GATEWAY_API, *_ECOSYSTEM]

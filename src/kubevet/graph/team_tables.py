@@ -21,9 +21,13 @@ def tables_for(config: Json, manifests: Iterable[Manifest]) -> Tables:
     )
     if not (references or producers):
         return Tables(TABLE, PRODUCERS)
-    # A kind may be written without its group. The shortest name that fits is meant.
-    known = {*(row.to for row in TABLE), *WORKLOADS, *(manifest.group_kind for manifest in manifests)}
-    full_names = {bare_kind(kind): kind for kind in sorted(known, key=lambda k: (len(k), k), reverse=True)}
+    # A kind may be written without its group. The core group is meant first, then a kind of the input.
+    present = {manifest.group_kind for manifest in manifests}
+    known = sorted(
+        {*(row.to for row in TABLE), *WORKLOADS, *present},
+        key=lambda kind: ("." in kind, kind not in present, len(kind), kind),
+    )
+    full_names = {bare_kind(kind): kind for kind in reversed(known)}
 
     def full(kind: str) -> str:
         return full_names.get(kind, kind)

@@ -11,10 +11,9 @@ _IN_EVERY_CLUSTER = {
     "ConfigMap": ("kube-root-ca.crt", "openshift-service-ca.crt", "istio-ca-root-cert"),
     "PriorityClass.scheduling.k8s.io": ("system-cluster-critical", "system-node-critical"),
     kinds.CLUSTER_ROLE: ("cluster-admin", "admin", "edit", "view"),
-    "GitRepository.source.toolkit.fluxcd.io": ("flux-system",),
-    "OCIRepository.source.toolkit.fluxcd.io": ("flux-system",),
-    kinds.FLUX_KUSTOMIZATION: ("flux-system",),
 }
+_CONTROL_PLANE_LABELS = ("k8s-app", "component", "tier")
+_CONTROL_PLANE_ACCOUNTS = ("-controller", "-garbage-collector", "kube-proxy", "coredns", "kube-dns")
 _IN_ITS_PLACE = {
     ("Service", "default", "kubernetes"),
     ("Service", "kube-system", "kube-dns"),
@@ -29,14 +28,25 @@ def is_provided(link: Link, cluster: Cluster) -> bool:
     if link.selector is not None:
         values = [value for need in link.selector for value in need.values if type(value) is str]
         names = [(bare_kind(kind), value) for kind in kinds.WORKLOADS for value in values]
-        return "kube-system" in link.namespaces or any(  # the control plane's own pods are there
-            settings.is_external(workload, link.namespace, value) for workload, value in names
+        is_control_plane = not {None, "kube-system"}.isdisjoint(link.namespaces) and any(
+            need.key in _CONTROL_PLANE_LABELS for need in link.selector
+        )
+        return is_control_plane or any(
+            settings.is_external(workload, place, value)
+            for place in link.namespaces
+            for workload, value in names
         )
     return (
         name in _IN_EVERY_CLUSTER.get(kind, ())
         or (kind, link.namespace, name) in _IN_ITS_PLACE
         or (kind in (kinds.CLUSTER_ROLE, kinds.ROLE) and name.startswith("system:"))
-        or (kind == "ServiceAccount" and link.namespace == "kube-system" and name.endswith("-controller"))
+        or (
+            (link.reference.at, link.namespace) == ("subjects", "kube-system")
+            and name.endswith(_CONTROL_PLANE_ACCOUNTS)
+        )
+        # Installing Flux makes these. If the input has one, it is the one that was meant.
+        or (name == "flux-system" and kind.endswith(".fluxcd.io") and not cluster.index.named(kind, name))
+        or bare_kind(kind) == "ServiceImport"  # another cluster exports it
         or settings.is_external(
             bare_kind(kind), None if kinds.is_cluster_scoped(kind) else link.namespace, name
         )
@@ -53,6 +63,7 @@ def severity_of_absence(kind: str, namespace: str | None, cluster: Cluster) -> s
     if comes_with_cluster and not (target.is_live or cluster.index.of_kind(kind)):
         return None
     unrendered = cluster.unrendered_namespaces
-    if namespace in unrendered or None in unrendered or (unrendered and kinds.is_cluster_scoped(kind)):
+    is_anywhere = namespace is None or None in unrendered or kinds.is_cluster_scoped(kind)
+    if unrendered and (is_anywhere or namespace in unrendered):
         return "info"
     return "error" if target.is_live or cluster.settings.closed_world else "warning"

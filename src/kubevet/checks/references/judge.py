@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import islice
 from typing import Any, NamedTuple
 
 from kubevet.checks.references import rules
@@ -13,12 +14,17 @@ from kubevet.graph.cluster import Cluster
 from kubevet.graph.index import PODS
 from kubevet.graph.links import Link
 from kubevet.graph.paths import keys_of, values_at
+from kubevet.model.fields import mapping
 from kubevet.model.finding import Fault, Related
 from kubevet.model.kinds import GATEWAY, bare_kind, is_cluster_scoped
 from kubevet.model.manifest import Manifest
 from kubevet.model.rule_info import RuleInfo
 from kubevet.model.wording import listing
 from kubevet.syntax.steps import Steps
+
+_WEAKEST_FIRST = (None, "info", "warning", "error")
+_MOST_LISTED = 7
+_OPERATORS = ("In", "NotIn", "Exists", "DoesNotExist")
 
 
 class Break(NamedTuple):
@@ -59,7 +65,8 @@ class Judge:
     def _absent(self, source: Manifest, link: Link) -> Iterator[Break]:
         cluster, selector = self._cluster, link.selector
         has_no_place = link.namespace is None and not is_cluster_scoped(link.kind)
-        severity = severity_of_absence(link.kind, link.namespace, cluster)
+        places = link.namespaces or [link.namespace]
+        severity = min((severity_of_absence(link.kind, p, cluster) for p in places), key=_WEAKEST_FIRST.index)
         if not severity or selector == () or has_no_place or is_provided(link, cluster):
             return
         if severity == "error" and cluster.target.is_guess and cluster.whole_input.resolve(link):
@@ -73,6 +80,7 @@ class Judge:
             noun = "pod" if link.kind == PODS else bare_kind(link.kind)
             rule, message = rules.SELECTS_NOTHING, f"{source.title} selects no {noun} with {selector}"
             advice, related = self._near_misses.of_selector(link, selector)
+            advice = advice or "correct the selector, or add the workload that it is meant for"
         if severity == "info":
             advice = "something that was not rendered may make it"
         yield Break(rule, severity, Fault(message, link.steps, advice, related=related))
@@ -126,6 +134,8 @@ class Judge:
         yield Break(sort.rule, "error" if is_proven else "warning", fault)
 
     def _advice(self, part: Any, parts: dict[Any, None], far_end: Manifest) -> str | None:
+        if part in mapping(far_end.data, "binaryData"):
+            return "it is under binaryData, and a variable is read only from data"
         if not parts:
             return None
         if type(part) is str:
@@ -136,12 +146,15 @@ class Judge:
         for _, port in values_at(far_end.data, ("spec", "ports")):
             if type(port) is dict and port.get("targetPort") == part:
                 return f"that is its targetPort; use its port, {port.get('port')}"
-        return f"it has {listing(parts)}"
+        rest = [f"{len(parts) - _MOST_LISTED} more"] if len(parts) > _MOST_LISTED else []
+        return f"it has {listing([*islice(parts, _MOST_LISTED), *rest])}"
 
 
 def _is_unknown(source: Manifest, link: Link) -> bool:
     if link.selector is None:
         return source.is_unknown(link.name) or source.is_unknown(link.namespace)
+    if any(not need.key or need.operator not in _OPERATORS for need in link.selector):
+        return True  # the schema check says what is wrong
     values = [value for need in link.selector for value in need.values]
     return any(type(value) is not str or source.is_unknown(value) for value in values)
 

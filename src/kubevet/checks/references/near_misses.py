@@ -12,22 +12,36 @@ from kubevet.model.wording import nearest
 
 Advice = tuple[str | None, list[Related]]
 _FEW = 24
+_SOURCES = tuple(f"{kind}Repository.source.toolkit.fluxcd.io" for kind in ("Git", "Helm", "OCI"))
 _NAME = ("metadata", "name")
 
 
 class Spellings:
-    """Finds a near word. Among many only one slip is forgiven, so that the time does not grow with them."""
+    """Finds a near word. Among many only one slip is forgiven, so that time does not grow with them."""
 
     def __init__(self, words: Collection[str]) -> None:
         self._words = words
-        self._by_variant = {v: word for word in words for v in _variants(word)} if len(words) > _FEW else {}
+        self._by_variant = {v: word for word in words for v in _variants(word)}
         self._answers: dict[str, str | None] = {}
 
     def nearest(self, word: str) -> str | None:
         if word not in self._answers:
             found = (self._by_variant[variant] for variant in _variants(word) if variant in self._by_variant)
-            self._answers[word] = next(found, None) if self._by_variant else nearest(word, self._words)
+            meant = nearest(word, self._words) if len(self._words) <= _FEW else None
+            if meant is None or _shares_only_a_word(word, meant):
+                meant = next(found, None) if len(word) > 2 else None
+            self._answers[word] = meant
         return self._answers[word]
+
+
+def _shares_only_a_word(one: str, other: str) -> bool:
+    """As `api-credentials` and `web-credentials` do, which are two things."""
+    ours, theirs = one.split("-"), other.split("-")
+    only_ours, only_theirs = (
+        "".join(word for word in these if word not in those)
+        for these, those in ((ours, theirs), (theirs, ours))
+    )
+    return not (only_ours in only_theirs or only_theirs in only_ours or nearest(only_ours, [only_theirs]))
 
 
 def _variants(word: str) -> Iterator[str]:
@@ -40,6 +54,9 @@ class NearMisses:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._spellings: dict[object, Spellings] = {}
+        self._kinds_by_word: dict[str, list[str]] = {}
+        for kind in index.kinds:
+            self._kinds_by_word.setdefault(bare_kind(kind).lower(), []).append(kind)
 
     def of_name(self, link: Link) -> Advice:
         index, kind = self._index, link.kind
@@ -48,6 +65,10 @@ class NearMisses:
             self._spellings[kind, namespace] = Spellings({m.name: m for m in index.of_kind(kind, namespace)})
         if elsewhere := index.named(kind, link.name):
             return _in_another_namespace(elsewhere[0])
+        for twin in self._kinds_by_word.get(bare_kind(kind).lower(), ()):
+            for found in index.find(twin, link.namespace, link.name):
+                written = f"kind {found.kind} and apiVersion {found.data.get('apiVersion')}"
+                return f"the one of that name has {written}", [Related("it is", found, _NAME)]
         for twin in _twins(kind):
             for found in index.find(twin, link.namespace, link.name):
                 return f"there is a {found.kind} of that name", [
@@ -95,7 +116,11 @@ def _in_another_namespace(found: Manifest) -> Advice:
 
 def _twins(kind: str) -> list[str]:
     """The kinds that are mistaken for this one."""
-    groups = [("ConfigMap", "Secret"), ("Deployment.apps", "StatefulSet.apps", "Rollout.argoproj.io")]
+    groups = [
+        ("ConfigMap", "Secret"),
+        ("Deployment.apps", "StatefulSet.apps", "Rollout.argoproj.io"),
+        _SOURCES,
+    ]
     twins = [twin for group in groups if kind in group for twin in group if twin != kind]
     return twins or [
         kind.removeprefix("Cluster") if bare_kind(kind).startswith("Cluster") else f"Cluster{kind}"

@@ -48,17 +48,17 @@ def _listed(field: str, *keys: str) -> Callable[[Manifest], list[Any] | None]:
         if manifest.spec.get("type") == "ExternalName":
             return None
         items = [item for _, item in records(manifest.spec.get(field))]
-        if not items and manifest.spec.get("clusterIP") == "None":
-            return None
-        if any(type(item.get("port")) is not int for item in items):
+        if not items or any(type(item.get("port")) is not int for item in items):
             return None
         return [item[key] for key in keys for item in items if type(item.get(key)) in (int, str)]
 
     return values
 
 
-def _named_ports(manifest: Manifest) -> list[Any]:
+def _named_ports(manifest: Manifest) -> list[Any] | None:
     containers = [c.data for c in manifest.pod.containers if c.keeps_running] if manifest.pod else []
+    if not containers or any(not isinstance(c.get("ports"), list | None) for c in containers):
+        return None
     return [
         port["name"]
         for c in containers

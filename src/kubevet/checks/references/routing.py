@@ -18,6 +18,9 @@ from kubevet.model.wording import did_you_mean, listing
 from kubevet.syntax.steps import Steps
 
 Found = Iterator[tuple[RuleInfo, str, Fault]]
+# Words in the annotations that make a controller tell equal paths apart.
+_TOLD_APART = ("canary", "/conditions.", "mergeable", "konghq.com/methods", "konghq.com/headers")
+_ENTRY_POINTS = "traefik.ingress.kubernetes.io/router.entrypoints"
 
 
 class Routing:
@@ -40,6 +43,7 @@ class Routing:
             for gateway in gateways
             for _, listener in records(gateway.spec.get("listeners"))
             if link.holder.get("sectionName") in (None, listener.get("name"))
+            and link.holder.get("port") in (None, listener.get("port"))
         ]
         if listeners and all(
             mapping(x, "allowedRoutes", "namespaces").get("from") in (None, "Same") for x in listeners
@@ -93,19 +97,18 @@ def _grants(grant: Manifest, source: Manifest, link: Link) -> bool:
 def paths_claimed_twice(ingresses: Sequence[Manifest]) -> Iterator[tuple[Manifest, Fault]]:
     first_claims: dict[object, tuple[Manifest, Steps, Any]] = {}
     for ingress in ingresses:
-        # Canaries, conditions and the like make a controller tell equal paths apart.
-        if any(
-            word in key for key in ingress.annotations for word in ("canary", "/conditions.", "mergeable")
-        ):
+        annotations = ingress.annotations
+        if any(word in key and annotations[key] != "false" for key in annotations for word in _TOLD_APART):
             continue
-        ingress_class = ingress.spec.get("ingressClassName") or ingress.annotations.get(
-            "kubernetes.io/ingress.class"
-        )
+        ingress_class = ingress.spec.get("ingressClassName") or annotations.get("kubernetes.io/ingress.class")
+        listener = (text(ingress_class), text(annotations.get(_ENTRY_POINTS)))
         for rule_index, rule in records(ingress.spec.get("rules")):
             for index, entry in records(mapping(rule, "http").get("paths")):
+                if mapping(entry, "backend", "service", "port").get("name") == "use-annotation":
+                    continue  # an action of the AWS load balancer, such as a redirect before the real path
                 host, path = text(rule.get("host")), text(entry.get("path")) or "/"
                 steps = ("spec", "rules", rule_index, "http", "paths", index, "path")
-                claim = (text(ingress_class), host, path, entry.get("pathType") == "Exact")
+                claim = (listener, host, path, entry.get("pathType") == "Exact")
                 backend = (ingress.namespace, entry.get("backend"))
                 first, first_steps, first_backend = first_claims.setdefault(claim, (ingress, steps, backend))
                 is_own_copy = first is not ingress and first.key == ingress.key
@@ -114,4 +117,6 @@ def paths_claimed_twice(ingresses: Sequence[Manifest]) -> Iterator[tuple[Manifes
                 if not (is_own_copy or is_harmless) and (host or first is ingress):
                     related = [Related("the other claim is", first, first_steps)]
                     message = f"{host}{path} is also claimed by {first.title}"
+                    if first.namespace != ingress.namespace:
+                        message += f' in namespace "{first.namespace}"'
                     yield ingress, Fault(message, steps, "the controller serves only one", related=related)
