@@ -20,7 +20,7 @@ from kubevet.model.kinds import GATEWAY, bare_kind, is_cluster_scoped
 from kubevet.model.manifest import Manifest
 from kubevet.model.rule_info import RuleInfo
 from kubevet.model.wording import listing
-from kubevet.syntax.steps import Steps
+from kubevet.syntax.steps import Steps, value_at
 
 _WEAKEST_FIRST = (None, "info", "warning", "error")
 _MOST_LISTED = 7
@@ -71,19 +71,27 @@ class Judge:
             return
         if severity == "error" and cluster.target.is_guess and cluster.whole_input.resolve(link):
             severity = "warning"
+        steps = link.steps
         if selector is None:
             place = "" if is_cluster_scoped(link.kind) else f' in namespace "{link.namespace}"'
             rule, message = rules.MISSING_OBJECT, f'{bare_kind(link.kind)} "{link.name}" is not found{place}'
             advice, related = self._near_misses.of_name(link)
+            if (
+                link.reference.namespace
+                and link.holder.get(link.reference.namespace)
+                and cluster.index.named(link.kind, link.name)
+            ):
+                steps = (*link.holder_steps, link.reference.namespace)  # the name is right
             advice = advice or "add it, or list it under externalNames if something else makes it"
         else:
             noun = "pod" if link.kind == PODS else bare_kind(link.kind)
             rule, message = rules.SELECTS_NOTHING, f"{source.title} selects no {noun} with {selector}"
-            advice, related = self._near_misses.of_selector(link, selector)
+            (advice, related), label = self._near_misses.of_selector(link, selector)
+            steps = _label_steps(source, link.steps, selector[0].key if len(selector) == 1 else label)
             advice = advice or "correct the selector, or add the workload that it is meant for"
         if severity == "info":
             advice = "something that was not rendered may make it"
-        yield Break(rule, severity, Fault(message, link.steps, advice, related=related))
+        yield Break(rule, severity, Fault(message, steps, advice, related=related))
 
     def _missing_parts(
         self, source: Manifest, link: Link, found: Sequence[Manifest], path: str, sort_name: str
@@ -148,6 +156,12 @@ class Judge:
                 return f"that is its targetPort; use its port, {port.get('port')}"
         rest = [f"{len(parts) - _MOST_LISTED} more"] if len(parts) > _MOST_LISTED else []
         return f"it has {listing([*islice(parts, _MOST_LISTED), *rest])}"
+
+
+def _label_steps(source: Manifest, selector_steps: Steps, label: str) -> Steps:
+    """The label that is at fault or, if that is not known, the whole selector."""
+    places = ((*selector_steps, "matchLabels", label), (*selector_steps, label))
+    return next((steps for steps in places if value_at(source.data, steps) is not None), selector_steps)
 
 
 def _is_unknown(source: Manifest, link: Link) -> bool:

@@ -79,10 +79,11 @@ class NearMisses:
             return f'did you mean "{meant}"?', [Related(f"{found.title} is", found, _NAME)]
         return None, []
 
-    def of_selector(self, link: Link, selector: Selector) -> Advice:
+    def of_selector(self, link: Link, selector: Selector) -> tuple[Advice, str]:
+        """The advice, and the label that is at fault if one is."""
         index, namespace = self._index, link.namespaces[0]
         if elsewhere := index.select(link.kind, None, selector):
-            return _in_another_namespace(elsewhere[0])
+            return _in_another_namespace(elsewhere[0]), ""
         for need in selector:
             if need.operator != "In" or len(need.values) != 1:
                 continue
@@ -98,8 +99,8 @@ class NearMisses:
                 steps = (
                     (*found.pod.steps[:-1], "metadata", "labels") if link.kind == PODS and found.pod else ()
                 )
-                return f"{found.title} has {has}", [Related("its labels are", found, steps)]
-        return None, []
+                return (f"{found.title} has {has}", [Related("its labels are", found, steps)]), need.key
+        return (None, []), ""
 
     def _label_values(self, kind: str, namespace: str | None, key: str) -> Spellings:
         if (kind, namespace, key) not in self._spellings:
