@@ -93,3 +93,15 @@ def test_a_path_is_claimed_twice_only_where_a_controller_cannot_tell_them_apart(
     ]
     run = project.write({"all.yaml": objects}).check()
     assert by_resource(run, "message") == {"second": 'shop.test/ is also claimed by Ingress "first"'}
+
+
+def test_a_port_that_an_operator_does_not_give_its_pods_is_a_warning(project):
+    def to(port):
+        return service(
+            port, spec={"selector": {"app": None, "prometheus": "main"}, "ports": [{"targetPort": port}]}
+        )
+
+    spec = {"containers": [{"name": "proxy", "ports": [{"name": "own"}]}]}
+    maker = manifest("monitoring.coreos.com/v1", "Prometheus", "main", spec=spec)
+    run = project.write({"all.yaml": [maker, to("web"), to("own"), to("gone")]}).check()
+    assert by_resource(run, "severity") == {"gone": "warning"}

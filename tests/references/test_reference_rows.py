@@ -145,6 +145,8 @@ Service | spec: {selector: {app: web, @: 'true'}} | vault-active | gone | select
 Service | spec: {selector: {app: gone}, type: @} | ExternalName | ClusterIP | selectsNothing
 Service | spec: {selector: {prometheus: @}} | main | gone | selectsNothing
 Service | spec: {selector: {role: @}} | canary | gone | selectsNothing
+Prometheus | spec: {serviceAccountName: @} | web | gone
+Prometheus | spec: {alerting: {alertmanagers: [{name: @, namespace: data}]}} | far | gone
 Service | {namespace: kube-system, spec: {selector: {@: etcd}}} | component | app | selectsNothing
 Service | spec: {selector: {app: web}, ports: [{targetPort: @}]} | 9999 | gone | missingPort
 NetworkPolicy | spec: {podSelector: @} | {} | {matchLabels: {app: gone}} | selectsNothing

@@ -124,7 +124,10 @@ _STORES = "spec.secretStoreRef spec.data.sourceRef.storeRef spec.dataFrom.source
 _GIT = "GitRepository.source.toolkit.fluxcd.io"
 _FLUX_SOURCES = _in_group("source.toolkit.fluxcd.io", "GitRepository HelmRepository OCIRepository Bucket")
 _FLUX, _RELEASE, _ROLLOUT = kinds.FLUX_KUSTOMIZATION, kinds.HELM_RELEASE, "Rollout.argoproj.io"
+_MONITORING = _in_group("monitoring.coreos.com", "Prometheus PrometheusAgent Alertmanager ThanosRuler")
 _ECOSYSTEM = [
+    *_rows(_MONITORING, "spec.serviceAccountName", "ServiceAccount"),
+    *_rows("Prometheus.monitoring.coreos.com", "spec.alerting.alertmanagers", "Service", **_PLACED),
     # The scorecard judges what these monitors select.
     *_rows(" ".join(sorted(kinds.MONITORS)), "spec.selector", "Service", selects=True, is_checked=False),
     Reference(

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from kubevet.checks.references import rules
 from kubevet.checks.references.absence import is_provided, severity_of_absence
 from kubevet.checks.references.near_misses import NearMisses, Spellings
-from kubevet.checks.references.parts import INJECTED_PORTS, NAMED_PORT, SORTS, Sort
+from kubevet.checks.references.parts import INJECTED_PORTS, NAMED_PORT, SORTS, Sort, operated_ports
 from kubevet.checks.references.routing import Routing
 from kubevet.graph.cluster import Cluster
 from kubevet.graph.index import PODS
@@ -19,7 +19,7 @@ from kubevet.model.finding import Fault, Related
 from kubevet.model.kinds import GATEWAY, bare_kind, is_cluster_scoped
 from kubevet.model.manifest import Manifest
 from kubevet.model.rule_info import RuleInfo
-from kubevet.model.wording import listing
+from kubevet.model.wording import did_you_mean, listing
 from kubevet.syntax.steps import Steps, value_at
 
 _WEAKEST_FIRST = (None, "info", "warning", "error")
@@ -56,6 +56,8 @@ class Judge:
             yield from self._absent(source, link)
         elif row.needs_grant and link.namespace != source.namespace:
             yield from map(Break._make, self._routing.missing_grant(source, link))
+        if not found and link.kind == PODS:
+            yield from self._missing_operated_ports(source, link)
         if found and row.parts and not link.is_optional:
             for path, sort in row.parts.items():
                 yield from self._missing_parts(source, link, found, path, sort)
@@ -108,6 +110,19 @@ class Judge:
         for steps, part in wanted if sort else ():
             if sort and _is_a_name(part, sort, source) and not self._may_have(found, sort, part):
                 yield from self._lacking(source, link, found, sort, steps, part)
+
+    def _missing_operated_ports(self, source: Manifest, link: Link) -> Iterator[Break]:
+        """Only a warning, as another release of the operator may name other ports."""
+        makers = self._graph.makers(link)
+        each = [operated_ports(maker) for maker in makers]
+        names = [name for ports in each for name in ports or ()]
+        for path in link.reference.parts if each and None not in each else ():
+            for steps, port in values_at(link.holder, keys_of(path), link.holder_steps):
+                if _is_a_name(port, NAMED_PORT, source) and port not in names:
+                    message = f'the pods of {makers[0].title} have no port named "{port}"'
+                    related = [Related(f"{makers[0].title} is", makers[0], ("metadata", "name"))]
+                    fault = Fault(message, steps, did_you_mean(port, names), related=related)
+                    yield Break(rules.MISSING_PORT, "warning", fault)
 
     def _may_have(self, objects: Sequence[Manifest], sort: Sort, part: Any) -> bool:
         parts = self._parts_of(objects, sort)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from kubevet.checks.references import rules
-from kubevet.model.fields import mapping, records
+from kubevet.graph.paths import values_at
+from kubevet.model.fields import mapping, records, texts
 from kubevet.model.kinds import GATEWAY
 from kubevet.model.manifest import Manifest
 from kubevet.model.rule_info import RuleInfo
@@ -21,6 +22,7 @@ _FILLED_IN = (
 INJECTED_PORTS = frozenset(
     {"http-envoy-prom", "linkerd-admin", "linkerd-proxy", "dapr-metrics", "kuma-metrics"}
 )
+_OF_PROMETHEUS_OPERATOR = ("reloader-web", "http", "grpc", "mesh-tcp", "mesh-udp")
 
 
 class Sort(NamedTuple):
@@ -65,6 +67,14 @@ def _named_ports(manifest: Manifest) -> list[Any] | None:
         for _, port in records(c.get("ports"))
         if type(port.get("name")) is str
     ]
+
+
+def operated_ports(maker: Manifest) -> list[str] | None:
+    """The port names of the pods that an operator makes out of an object, or None if they are unknown."""
+    if maker.group != "monitoring.coreos.com":
+        return None
+    added = [name for _, name in values_at(maker.spec, ("containers", "ports", "name"))]
+    return texts([maker.spec.get("portName") or "web", *_OF_PROMETHEUS_OPERATOR, *added])
 
 
 _SERVICE_PORT = Sort("port", rules.MISSING_PORT, ("spec", "ports"), _listed("ports", "port", "name"))
