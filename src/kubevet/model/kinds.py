@@ -46,7 +46,6 @@ _CLUSTER_SCOPED_BY_GROUP = {
     "storage.k8s.io": "CSIDriver CSINode StorageClass VolumeAttachment VolumeAttributesClass",
     GATEWAY_GROUP: "GatewayClass",
     "trust.cert-manager.io": "Bundle",
-    "awspca.cert-manager.io": "AWSPCAClusterIssuer",
     "snapshot.storage.k8s.io": "VolumeSnapshotClass VolumeSnapshotContent",
     KUBIK_GROUP: "ClusterRule Library",
     "cilium.io": "CiliumClusterwideNetworkPolicy",
@@ -73,6 +72,6 @@ _CLUSTER_SCOPED = frozenset(
 
 def is_cluster_scoped(name: str) -> bool:
     """What is known without a CRD. By convention ClusterX is the cluster-wide twin of X."""
-    if name in _CLUSTER_SCOPED or name.endswith(".constraints.gatekeeper.sh"):
+    if name in _CLUSTER_SCOPED or name.endswith(".constraints.gatekeeper.sh") or "ClusterIssuer." in name:
         return True
     return name.startswith("Cluster") and name[7:8].isupper() and not name.endswith("cluster.x-k8s.io")
