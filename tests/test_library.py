@@ -31,7 +31,7 @@ def test_the_library_gives_what_the_command_prints(project):
     assert (report.ok, report.exit_code, report.summary) == (True, 0, command.summary)
     for finding, fields in zip(report.findings, command.findings, strict=True):
         assert finding.to_dict() == fields
-        assert all(getattr(finding, name) == fields[name] for name in fields.keys() - {"targets"})
+        assert all(getattr(finding, name) == fields[name] for name in fields.keys() - {"targets", "related"})
 
 
 def test_one_run_leaves_nothing_to_the_next(project):

@@ -12,6 +12,7 @@ from kubevet.model.manifest import Manifest
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RuleInfo
 from kubevet.policy.findings import graded, in_reading_order, scrub_messages
+from kubevet.policy.merging import lowest_scores, merged
 from kubevet.policy.selection import unmatched
 from kubevet.policy.severity import Severities
 from kubevet.run import Paths, Run
@@ -28,43 +29,58 @@ def check(paths: Paths = ".", **options: Any) -> Report:
     severities, rules = Severities(settings.config, settings), TeamRules(settings)
     report = Report(settings.fail_on)
 
-    findings = _validity(run, severities)
-    kubik_rules, kubik_findings = _run_kubik(run, rules.kubik_documents, severities, report)
-    findings += kubik_findings
+    by_target = _validity(run, severities)
+    kubik_rules = _run_kubik(run, rules.kubik_documents, severities, report, by_target)
     known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
     report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
-    scorecard = Scorecard(rules.scorecard, severities)
+    scorecard = Scorecard(rules.scorecard, severities, has_many_targets=len(run.clusters) > 1)
     for cluster in run.clusters:
-        findings += graded(check_references(cluster), severities)
-        findings += scorecard.run(cluster)
-    report.scores = scorecard.scores
+        by_target[cluster.target.name] += graded(check_references(cluster), severities) + scorecard.run(
+            cluster
+        )
+    report.scores = lowest_scores(scorecard.scores)
     report.failures += scorecard.failures.values()
-    return _completed(report, findings, run)
+    return _completed(report, merged(by_target), run)
 
 
 def lint(paths: Paths = ".", **options: Any) -> Report:
     """As `check`, with only the `input.*` and `schema.*` rules."""
     run = Run(paths, **options)
-    findings = _validity(run, Severities(run.settings.config, run.settings))
-    return _completed(Report(run.settings.fail_on), findings, run)
+    by_target = _validity(run, Severities(run.settings.config, run.settings))
+    return _completed(Report(run.settings.fail_on), merged(by_target), run)
 
 
-def _validity(run: Run, severities: Severities) -> list[Finding]:
+def _validity(run: Run, severities: Severities) -> dict[str, list[Finding]]:
+    """The `input.*` and `schema.*` findings in each target."""
+    clusters = run.clusters
     schemas = Schemas(run.settings)
-    findings = [finding for cluster in run.clusters for finding in schemas.run(cluster)]
-    return graded([*run.inputs.findings, *findings, *schemas.kinds_without_schema()], severities)
+    by_target = {
+        cluster.target.name: [
+            *(f for unit in cluster.target.units for f in unit.findings),
+            *schemas.run(cluster),
+        ]
+        for cluster in clusters
+    }
+    for cluster, finding in schemas.kinds_without_schema():
+        by_target[cluster.target.name].append(finding)
+    return {name: graded(findings, severities) for name, findings in by_target.items()}
 
 
 def _run_kubik(
-    run: Run, configured: list[Manifest], severities: Severities, report: Report
-) -> tuple[list[RuleInfo], list[Finding]]:
+    run: Run,
+    configured: list[Manifest],
+    severities: Severities,
+    report: Report,
+    by_target: dict[str, list[Finding]],
+) -> list[RuleInfo]:
+    """Adds to the report and the findings, and returns the rules."""
     settings, inputs = run.settings, run.inputs
     local = [manifest for manifest in inputs.manifests if manifest.group == KUBIK_GROUP]
     local = [] if settings.skip_local_rules else [*inputs.library_rules, *local]
     if settings.skip_cluster_scope:
         local = [manifest for manifest in local if manifest.kind != "ClusterRule"]
     if not (documents := [*configured, *local]):
-        return [], []
+        return []
     from kubevet.checks.kubik.documents import attach_applicators, rules_in
     from kubevet.checks.kubik.runner import Kubik
 
@@ -73,10 +89,11 @@ def _run_kubik(
     if settings.skip_cluster_scope:
         findings = []  # the rules that they miss were left out on request
     kubik = Kubik([rule for rule in rules if severities.severity(rule)])
-    findings += [finding for in_target in kubik.run(run.clusters) for finding in in_target]
+    for in_target, found in zip(by_target.values(), kubik.run(run.clusters), strict=True):
+        in_target += graded([*findings, *found], severities)
     report.failures += kubik.failures
     report.notices += kubik.notices
-    return list(rules), graded(findings, severities)
+    return list(rules)
 
 
 def _completed(report: Report, findings: list[Finding], run: Run) -> Report:
@@ -85,6 +102,8 @@ def _completed(report: Report, findings: list[Finding], run: Run) -> Report:
     scrub_messages(findings, report.scrub)
     report.findings = in_reading_order(findings)
     report.targets = inputs.targets
+    for unit in inputs.units:
+        unit.failure = unit.failure and report.scrub(unit.failure)
     report.failures = [report.scrub(failure) for failure in report.failures]
     report.objects, report.skipped = len(inputs.manifests), inputs.skipped
     report.files = len({manifest.origin.file for manifest in inputs.manifests})

@@ -44,7 +44,9 @@ class Run:
 
     @cached_property
     def scrub(self) -> Scrubber:
-        return Scrubber.of(self.inputs.manifests)
+        return Scrubber.of(
+            self.inputs.manifests, (value for unit in self.inputs.units for value in unit.secrets)
+        )
 
     def input_errors(self) -> list[str]:
         """For commands that make no report, and whose answer is incomplete without these inputs."""

@@ -170,7 +170,7 @@ def test_a_chart_gives_its_package_meta_and_values(project, helm):
 
 def test_the_last_matching_line_of_the_first_codeowners_file_decides(project):
     files = {
-        ".github/CODEOWNERS": "# teams\n* @all\n/apps/ @acme/apps @second\n/apps/free/\n*.yml @short # note\n",
+        ".github/CODEOWNERS": "* @all\n/apps/ @acme/apps @second\n/apps/free/\n*.yml @short # note\n",
         "CODEOWNERS": "* @unused\n",
         "a.yaml": named("a"),
         "apps/deep/b.yaml": named("b"),

@@ -33,7 +33,9 @@ def command_parser(name: str) -> argparse.ArgumentParser:
 
 
 def _paths(command: argparse.ArgumentParser) -> None:
-    command.add_argument("paths", nargs="*", metavar="PATH", help="a file, folder, glob or - (default: .)")
+    command.add_argument(
+        "paths", nargs="*", metavar="PATH", help="a file, folder, glob, URL, @helm@CHART or - (default: .)"
+    )
     command.add_argument("--stream", action="store_true", help="read standard input too")
 
 
@@ -73,6 +75,14 @@ def _input(command: argparse.ArgumentParser) -> None:
     # Kubevious needs these for what kubevet always does.
     for flag in ("--ignore-unknown", "--ignore-non-k8s", "--skip-community-rules"):
         add(flag, dest="accepted", action="store_true", help=argparse.SUPPRESS)
+
+
+def _rendering(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("rendering").add_argument
+    add("--values", action="append", metavar="FILE", help="values for each chart; repeatable")
+    add("--set", action="append", metavar="KEY=VALUE", help="a value for each chart; repeatable")
+    add("--fetch", **_FLAG, help="download remote bases and chart dependencies")
+    add("--target", action="append", metavar="NAME", help="only this target; repeatable")
 
 
 def _schemas(command: argparse.ArgumentParser) -> None:
@@ -161,7 +171,7 @@ class Command(NamedTuple):
     groups: Sequence[Callable[[argparse.ArgumentParser], None]]
 
 
-_READING = (_paths, _configuration, _input, _schemas)
+_READING = (_paths, _configuration, _input, _rendering, _schemas)
 _CHECKING = (*_READING, _namespaces, _closed_world, _selection, _output)
 COMMANDS = {
     "check": Command("run every check", "check.check", _CHECKING),

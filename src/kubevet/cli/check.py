@@ -8,6 +8,7 @@ from typing import Any
 import kubevet
 from kubevet.cli import console
 from kubevet.cli.arguments import input_paths
+from kubevet.cli.progress import progress_bar
 from kubevet.errors import KubevetError, UsageError
 from kubevet.model.report import Report
 from kubevet.report.formats import FORMATS
@@ -30,8 +31,9 @@ def _report(
 ) -> int:
     destinations = _destinations(format, output)
     try:
-        with redirect_stdout(sys.stderr):  # a rule's print() must not end up in the report
-            report = run(input_paths(options), **options)
+        # A rule's print() must not end up in the report.
+        with redirect_stdout(sys.stderr), progress_bar() as progress:
+            report = run(input_paths(options), progress=progress, **options)
     except KubevetError as error:
         report = Report()
         report.failures.append(str(error))

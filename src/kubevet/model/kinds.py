@@ -19,6 +19,9 @@ GATEWAY = f"Gateway.{GATEWAY_GROUP}"
 GRANT = f"ReferenceGrant.{GATEWAY_GROUP}"
 ISSUER = "Issuer.cert-manager.io"
 DESTINATION_RULE = "DestinationRule.networking.istio.io"
+GITOPS = frozenset(
+    {FLUX_KUSTOMIZATION, HELM_RELEASE, "Application.argoproj.io", "ApplicationSet.argoproj.io"}
+)
 KUBIK_GROUP = "kubevious.io"
 
 SERVING = frozenset(

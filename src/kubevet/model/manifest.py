@@ -1,12 +1,15 @@
 """A Kubernetes object that knows where it came from."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kubevet.model.fields import Json, comma_list, mapping, text
 from kubevet.model.pod import pod_of
 from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
 from kubevet.syntax.steps import Steps
+
+if TYPE_CHECKING:
+    from kubevet.model.finding import Finding
 
 
 class Origin:
@@ -23,6 +26,10 @@ class Origin:
     def locate_offset(self, offset: int) -> Location:
         """The place of a character of the object's document."""
         return Location(self.file)
+
+    def stable_name(self, name: str) -> str:
+        """The object's name without what a render adds to it anew, such as a hash of its content."""
+        return name
 
     def value_source(self, steps: Steps) -> Location | None:
         """Where the field's value is written, if that is another place than the field."""
@@ -57,7 +64,16 @@ class Unit:
         self.manifests: list[Manifest] = []
         self.chart: Json = {}
         self.values: Json = {}
+        self.variant = ""  # tells apart the units that one path makes, such as a chart's sets of values
+        self.findings: list[Finding] = []
+        self.skipped = 0  # documents of other tools
+        self.secrets: list[str] = []  # values to keep out of messages, beyond those in its Secrets
+        self.has_variables = False  # Flux may still replace a ${NAME} in it
         self.failure: str | None = None  # why what it would make is unknown
+
+    def fail(self, finding: "Finding") -> None:
+        self.findings.append(finding)
+        self.failure = finding.message
 
 
 class Manifest:
@@ -113,7 +129,9 @@ class Manifest:
 
     def is_unknown(self, value: Any) -> bool:
         """Whether one of its values is replaced before it is applied, and so cannot be judged."""
-        return type(value) is str and value.startswith("ENC[") and self.is_encrypted
+        if type(value) is not str:
+            return False
+        return (self.unit.has_variables and "${" in value) or (value.startswith("ENC[") and self.is_encrypted)
 
     def kix(self, name: str) -> str:
         """An annotation that may be written under `kix.run/` or `kubevet.dev/`."""

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from kubevet.model.finding import Finding
-from kubevet.model.manifest import Target
+from kubevet.model.manifest import Target, Unit
 from kubevet.model.rule_info import RANK
 from kubevet.model.secrets import Scrubber
 from kubevet.syntax.location import Location
@@ -47,6 +47,10 @@ class Report:
 
     def __repr__(self) -> str:
         return f"<Report: {len(self.findings)} findings, exit code {self.exit_code}>"
+
+    @property
+    def units(self) -> list[Unit]:
+        return list(dict.fromkeys(unit for target in self.targets for unit in target.units))
 
     @property
     def exit_code(self) -> int:

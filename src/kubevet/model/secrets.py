@@ -4,6 +4,7 @@ import binascii
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from kubevet.model.fields import Json, mapping
@@ -55,9 +56,10 @@ class Scrubber:
         self._shortest = shortest
 
     @classmethod
-    def of(cls, manifests: Iterable[Manifest]) -> "Scrubber":
+    def of(cls, manifests: Iterable[Manifest], more: Iterable[str] = ()) -> "Scrubber":
         secrets = (manifest.data for manifest in manifests if manifest.kind == "Secret")
-        return cls(value for secret in secrets for value in secret_values(secret))
+        values = (value for secret in secrets for value in secret_values(secret))
+        return cls(chain(values, more))
 
     @cached_property
     def _by_start(self) -> dict[str, list[str]]:

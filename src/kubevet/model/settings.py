@@ -1,7 +1,7 @@
 """Everything that steers a run: `kubevet.yaml`, with the options of the call on top."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -24,6 +24,12 @@ class Settings:
     skip_apply_crds: bool = False
     node_port_range: str = "30000-32767"
     closed_world: bool = False
+    values: Sequence[str] = ()
+    set: Sequence[str] = ()
+    fetch: bool = False
+    target: Sequence[str] = ()
+    cluster_apis: Sequence[str] = ()
+    progress: Callable[[int, int], None] | None = None
     stdin: bytes | None = None
     ignore_patterns: Sequence[str] = ()
     gitignore: str | None = None

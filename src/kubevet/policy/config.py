@@ -13,7 +13,7 @@ from kubevet.policy.checked_file import only_document, problems_of, refuse
 from kubevet.policy.config_schema import OPTIONS, SCHEMA
 
 FILE_NAME = "kubevet.yaml"
-_PATH_OPTIONS = ("rules", "gitignore", "schemas")
+_PATH_OPTIONS = ("rules", "gitignore", "schemas", "values")
 _ADDED_TO = (
     "rules",
     "ignore_patterns",

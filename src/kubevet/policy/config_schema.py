@@ -98,6 +98,19 @@ _PRODUCER = _record(
     labels=_text("For pods, the path to a mapping of more labels."),
 )
 
+_UNIT = {
+    **_record(
+        "A path, or a mapping that has one.",
+        ["path"],
+        path=_text("A file, a folder, a chart or a Kustomize root."),
+        namespace=_text("For objects that state none."),
+        release=_text("The name of a chart's release."),
+        values=_list(_text(), "Files of values for a chart."),
+        set=_list(_text(), "Values for a chart, as KEY=VALUE."),
+    ),
+    "type": ["string", "object"],
+}
+
 # Keys that stand for an option of the command, which then overrides them.
 OPTIONS: Json = {
     "defaultNamespace": _text("The namespace of objects that state none."),
@@ -109,6 +122,9 @@ OPTIONS: Json = {
     ),
     "nodePortRange": _text("The cluster's; 30000-32767 by default.", pattern="^[0-9]{1,5}-[0-9]{1,5}$"),
     "closedWorld": _flag("true: the input is all that the cluster has, so an absent object is an error."),
+    "values": _list(_text(), "Files of values for every chart."),
+    "set": _list(_text(), "Values for every chart, as KEY=VALUE."),
+    "fetch": _flag("true: download the remote bases and chart dependencies that a render needs."),
     "ignorePatterns": _list(_text(), "Paths that a walk leaves out, in the syntax of .gitignore."),
     "allowDuplicates": _flag("true: an object may be defined twice."),
     "onlyRules": _list(_text(), "Globs. Only these rules run, and input.* and schema.*."),
@@ -135,6 +151,7 @@ SCHEMA: Json = {
         externalNames=_list(_EXTERNAL_NAME, "Objects that exist in the cluster, but not in the input."),
         references=_list(_REFERENCE, "Fields of your own kinds that name other objects."),
         producers=_list(_PRODUCER, "What controllers make out of your own kinds."),
+        targets=_map(_list(_UNIT, ""), "What each cluster gets, by a name of your choice."),
         packages=_map(_PACKAGE, "Facts about packages, by instance name."),
         trustAnnotations=_flag("false: kubevet.dev/ignore and kubevet.dev/unsafe have no effect."),
         **OPTIONS,

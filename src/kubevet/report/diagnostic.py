@@ -2,6 +2,7 @@
 
 from kubevet.model.finding import Finding
 from kubevet.model.secrets import Scrubber
+from kubevet.model.wording import listing
 from kubevet.report.terminal import WIDTH, Palette, inert, wrapped
 
 
@@ -33,7 +34,7 @@ def excerpt_of(finding: Finding, scrub: Scrubber) -> tuple[str, str, str] | None
     return parts if parts and scrub(line := "".join(parts)) == line else None
 
 
-def diagnostic(finding: Finding, scrub: Scrubber, paint: Palette) -> list[str]:
+def diagnostic(finding: Finding, scrub: Scrubber, paint: Palette, *, with_targets: bool) -> list[str]:
     label = f"{finding.severity}[{inert(finding.rule)}]"
     head, *rest = wrapped(f"{label}: {finding.message}", "", "    ")
     lines = [paint(finding.severity, head[: len(label)]) + paint("bold", head[len(label) :])]
@@ -47,6 +48,8 @@ def diagnostic(finding: Finding, scrub: Scrubber, paint: Palette) -> list[str]:
         source = f"{paint('frame', f'{number} |')} {before}{token}{after}".rstrip()
         lines += [bar, source, f"{bar} {' ' * len(before)}{carets}"]
     notes = [f"note: {message} at {place}" for message, place in finding.related]
+    if with_targets:
+        notes.append(f"note: in {listing(finding.targets, most=4)}")
     if finding.help:
         notes.append(f"help: {finding.help}")
     for note in notes:

@@ -4,6 +4,7 @@ from typing import Any
 
 import orjson
 
+from kubevet.model.manifest import Unit
 from kubevet.model.report import Report
 
 
@@ -27,6 +28,17 @@ def render(report: Report) -> str:
             "findings": [finding.to_dict() for finding in report.findings],
             "summary": report.summary,
             "packages": packages,
+            "targets": [
+                {
+                    "name": target.name,
+                    "units": [_unit(unit) for unit in target.units if unit.manifests or unit.failure],
+                }
+                for target in report.targets
+            ],
             "failures": report.failures,
         }
     )
+
+
+def _unit(unit: Unit) -> dict[str, Any]:
+    return {"path": unit.path, "kind": unit.kind, "objects": len(unit.manifests), "notChecked": unit.failure}

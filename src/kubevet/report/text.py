@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RANK
-from kubevet.model.wording import counted
+from kubevet.model.wording import counted, listing
 from kubevet.report.diagnostic import diagnostic, place_lines
 from kubevet.report.overlap import without_repeats
 from kubevet.report.terminal import Palette, inert, table, wrapped
@@ -19,10 +19,12 @@ def render(report: Report, verbose: bool = False, colour: bool = False) -> str:
     findings = report.findings if verbose else without_repeats(report.findings)
     in_full = [finding for finding in findings if verbose or finding.severity == "error"]
     in_full.sort(key=lambda finding: -RANK[finding.severity])
-    blocks = [diagnostic(finding, report.scrub, paint) for finding in in_full]
+    blocks = [
+        diagnostic(finding, report.scrub, paint, with_targets=len(report.targets) > 1) for finding in in_full
+    ]
     if not verbose:
         blocks += _groups(findings, report.fail_on, paint)
-    blocks += [_packages(report, verbose, paint), _summary(report, verbose, paint)]
+    blocks += [_packages(report, verbose, paint), _targets(report, verbose), _summary(report, verbose, paint)]
     return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -76,6 +78,22 @@ def _packages(report: Report, verbose: bool, paint: Palette) -> list[str]:
     if len(shown) < len(scores):
         lines.append(f"... and {len(scores) - len(shown):,} more that score no lower")
     return [paint("bold", head), *lines]
+
+
+def _targets(report: Report, verbose: bool) -> list[str]:
+    most = 10**6 if verbose else 8
+    lines = []
+    if [target.name for target in report.targets] not in ([], ["default"]):
+        sizes = [
+            f"{target.name} ({counted(sum(len(unit.manifests) for unit in target.units), 'object')})"
+            for target in report.targets
+        ]
+        lines += wrapped(f"{counted(len(sizes), 'target')}: {listing(sizes, most=most)}.", "", "  ")
+    if failed := list(dict.fromkeys(unit.path for unit in report.units if unit.failure)):
+        lines += wrapped(
+            f"Not checked, as the input.* findings explain: {listing(failed, most=most)}.", "", "  "
+        )
+    return lines
 
 
 def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:

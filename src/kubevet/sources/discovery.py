@@ -6,16 +6,20 @@ from typing import NamedTuple
 
 from kubevet.errors import InputError
 from kubevet.model.settings import Settings
+from kubevet.sources.helm.argument import release_of
 from kubevet.sources.ignore_files import Patterns, ancestors, is_ignored, lines_of, repository_root
+from kubevet.sources.plans import Release
+from kubevet.sources.urls import is_url
 
 KUSTOMIZATION_FILES = ("kustomization.yaml", "kustomization.yml", "Kustomization")
 SUFFIXES = (".yaml", ".yml", ".json")
 
 
 class Found(NamedTuple):
-    kind: str  # "file", "stdin", "chart" or "kustomize"
+    kind: str  # "file", "stream", "chart" or "kustomize"
     path: str
     is_named: bool = False  # by the user, and not met on a walk
+    release: Release | None = None  # where the argument says how to render the chart
 
 
 def discover(arguments: Sequence[str], settings: Settings) -> list[Found]:
@@ -24,7 +28,7 @@ def discover(arguments: Sequence[str], settings: Settings) -> list[Found]:
     walker = _Walker(settings)
     for argument in arguments:
         for entry in _expand(argument, settings, walker):
-            key = (entry.kind, entry.path)
+            key = (entry.kind, repr(entry.release) if entry.release else entry.path)
             if entry.is_named or key not in found:
                 found[key] = entry
     return list(found.values())
@@ -32,8 +36,10 @@ def discover(arguments: Sequence[str], settings: Settings) -> list[Found]:
 
 def _expand(argument: str, settings: Settings, walker: "_Walker") -> Iterator[Found]:
     path = settings.absolute(argument)
-    if argument == "-":
-        yield Found("stdin", "-", True)
+    if argument == "-" or is_url(argument):
+        yield Found("stream", argument, True)
+    elif ("@" in argument or argument.endswith(".tgz")) and (release := release_of(argument, settings)):
+        yield Found("chart", release.chart, True, release)
     elif argument and os.path.exists(path):
         yield from walker.start(path, is_named=True)
     else:

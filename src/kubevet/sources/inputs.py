@@ -1,121 +1,150 @@
-"""Loads all that the user pointed at, as units of manifests."""
+"""Loads all that the user pointed at, as targets of units of manifests."""
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
+from kubevet.errors import ConfigError, InputError, UsageError
+from kubevet.model.fields import mapping
 from kubevet.model.finding import Finding
+from kubevet.model.kinds import GITOPS
 from kubevet.model.manifest import Manifest, Target, Unit
 from kubevet.model.settings import Settings
-from kubevet.sources import rules
-from kubevet.sources.discovery import Found, discover
-from kubevet.sources.files import Unreadable, as_text, read_stdin, read_text
-from kubevet.sources.ignore_files import ancestors, repository_root
-from kubevet.sources.kustomize.tree import Kustomizations
-from kubevet.sources.objects import Harvest, harvest
+from kubevet.sources.loader import Loader
+from kubevet.sources.plain import shown_path
+from kubevet.sources.plans import Plan, Release
 from kubevet.sources.rule_files import library_rules
 from kubevet.sources.scope import duplicate_objects, settle_namespaces
-from kubevet.syntax.stream import read_documents
+from kubevet.sources.survey import survey
+from kubevet.sources.targets import guess_targets, name_apart
 
 
 class Inputs:
-    def __init__(self) -> None:
-        self.manifests: list[Manifest] = []
-        self.units: list[Unit] = []
-        self.targets: list[Target] = []
-        self.findings: list[Finding] = []
+    def __init__(self, targets: list[Target]) -> None:
+        self.targets = targets
+        self.units = list(dict.fromkeys(unit for target in targets for unit in target.units))
+        self.manifests = [manifest for unit in self.units for manifest in unit.manifests]
         self.library_rules: list[Manifest] = []
-        self.skipped = 0
 
-    def add(self, unit: Unit, found: Harvest) -> None:
-        self.manifests += found.manifests
-        unit.manifests += found.manifests
-        self.findings += found.findings
-        self.skipped += found.skipped
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for unit in self.units for finding in unit.findings]
+
+    @property
+    def skipped(self) -> int:
+        return sum(unit.skipped for unit in self.units)
 
 
 def load_inputs(arguments: Sequence[str], settings: Settings) -> Inputs:
-    found = discover(arguments, settings)
-    tree = Kustomizations(settings)
-    layers = tree.closure([entry.path for entry in found if entry.kind == "kustomize"])
-    parts = {path for layer in layers for path in layer.listed}
-    governed = {layer.folder for layer in layers} - {repository_root(settings.root) or settings.root}
-    inputs = Inputs()
-    folders: dict[str, Unit] = {}
-    for entry in found:
-        if entry.path in parts or entry.path == settings.config_file:
-            continue
-        if entry.kind in ("chart", "kustomize"):
-            _render(entry, tree, settings, inputs)
-            continue
-        folder = os.path.dirname(entry.path)
-        if folder not in folders:
-            folders[folder] = Unit("files", settings.shown(folder) if folder else "-")
-            inputs.units.append(folders[folder])
-        result = _read(entry, folders[folder], settings)
-        if not entry.is_named and governed and not governed.isdisjoint(ancestors(folder)):
-            inputs.skipped += result.skipped
-            inputs.findings += _unlisted(result)
-        else:
-            inputs.add(folders[folder], result)
+    loader = Loader(settings)
+    stated = mapping(settings.config, "targets")
+    is_whole = [settings.absolute(argument) for argument in arguments] in (
+        [settings.root],
+        [settings.config_folder],
+    )
+    targets, paths = (
+        _stated_targets(stated, loader) if stated and is_whole else _found_targets(arguments, loader)
+    )
+    name_apart(targets)
+    inputs = Inputs(_chosen(targets, settings.target))
     _load_libraries(inputs, settings)
+    _number(inputs, [shown_path(path, settings) for path in paths])
+    settle_namespaces(inputs.manifests, settings.default_namespace)
+    for unit in () if settings.allow_duplicates else inputs.units:
+        unit.findings += duplicate_objects(unit)
+    return inputs
+
+
+def _found_targets(arguments: Sequence[str], loader: Loader) -> tuple[list[Target], list[str]]:
+    settings = loader.settings
+    plans, paths = survey(arguments, loader.tree, settings)
+    if (settings.values or settings.set) and not any(isinstance(plan, Release) for plan in plans):
+        raise UsageError("--values and --set are for charts, and the input has none")
+    clusters, others = _followed(loader.load(plans), loader)
+    if clusters and not any(unit.manifests for unit in others):
+        clusters[0].units += others  # they hold nothing to judge, but may have something to report
+        return clusters, paths
+    return [*clusters, *guess_targets(others)], paths
+
+
+def _followed(units: list[Unit], loader: Loader) -> tuple[list[Target], list[Unit]]:
+    """A target for each GitOps entry point, and the units that are in none."""
+    manifests = [manifest for unit in units for manifest in unit.manifests]
+    settle_namespaces(manifests, loader.settings.default_namespace)
+    if GITOPS.isdisjoint([manifest.group_kind for manifest in manifests]):
+        return [], units
+    from kubevet.sources.gitops.follow import follow
+
+    return follow(units, loader)
+
+
+def _stated_targets(stated: dict[str, Any], loader: Loader) -> tuple[list[Target], list[str]]:
+    plans: dict[str, Plan] = {}
+    members: dict[str, list[str]] = {}
+    paths = []
+    for name, entries in stated.items():
+        members[name] = []
+        for entry in entries or ():
+            own_plans, own_paths = _plans_of({"path": entry} if type(entry) is str else entry, name, loader)
+            plans |= {repr(plan): plan for plan in own_plans}
+            members[name] += map(repr, own_plans)
+            paths += own_paths
+    units = dict(zip(plans, loader.load(list(plans.values())), strict=True))
+    targets = []
+    for name, keys in members.items():
+        clusters, others = _followed([units[key] for key in dict.fromkeys(keys)], loader)
+        followed = [unit for cluster in clusters for unit in cluster.units]
+        targets.append(Target(name, list(dict.fromkeys([*followed, *others]))))
+    return targets, paths
+
+
+def _plans_of(entry: dict[str, Any], target: str, loader: Loader) -> tuple[list[Plan], list[str]]:
+    settings = loader.settings
+
+    def absolute(path: str) -> str:
+        return os.path.normpath(os.path.join(settings.config_folder, path))
+
+    try:
+        plans, paths = survey([settings.shown(absolute(entry["path"]))], loader.tree, settings)
+    except InputError as error:
+        raise ConfigError(f"target {target}: {error}") from None
+    values, sets = [absolute(path) for path in entry.get("values") or ()], entry.get("set") or ()
+    if not plans or ((values or sets) and not any(isinstance(plan, Release) for plan in plans)):
+        raise ConfigError(f"target {target}: {entry['path']} holds no {'chart' if plans else 'manifest'}")
+    for index, plan in enumerate(plans):
+        if isinstance(plan, Release):
+            plan = plan._replace(
+                name=entry.get("release"), values=[*values, *plan.values], sets=[*sets, *plan.sets]
+            )
+        plans[index] = plan._replace(namespace=entry.get("namespace"))
+    return plans, paths
+
+
+def _chosen(targets: list[Target], names: Sequence[str]) -> list[Target]:
+    known = [target.name for target in targets]
+    for name in names:
+        if name not in known:
+            raise UsageError(f'no target is called "{name}"; there are {", ".join(known)}')
+    return [target for target in targets if not names or target.name in names]
+
+
+def _number(inputs: Inputs, paths: list[str]) -> None:
+    """Puts the manifests in input order, in which one folder's files need not be together."""
+    rank = {path: number for number, path in enumerate(paths)}
+    inputs.manifests.sort(
+        key=lambda m: rank.get(m.origin.file if m.unit.kind == "files" else m.unit.path, len(rank))
+    )
     for order, manifest in enumerate(inputs.manifests):
         manifest.order = order
-    settle_namespaces(inputs.manifests, settings.default_namespace)
-    if not settings.allow_duplicates:
-        inputs.findings += [finding for unit in inputs.units for finding in duplicate_objects(unit)]
-    inputs.targets = [Target("default", inputs.units)]
-    return inputs
 
 
 def _load_libraries(inputs: Inputs, settings: Settings) -> None:
     """The files that a Library lists load only through it."""
     listed, files = library_rules(inputs.manifests, settings)
     if files:
-        holders: list[Inputs | Unit] = [inputs, *inputs.units]
-        for holder in holders:
-            holder.manifests = [
-                manifest for manifest in holder.manifests if manifest.origin.file not in files
-            ]
-        inputs.findings = [finding for finding in inputs.findings if finding.file not in files]
-        inputs.findings += listed.findings
+        for unit in inputs.units:
+            unit.manifests = [manifest for manifest in unit.manifests if manifest.origin.file not in files]
+            unit.findings = [finding for finding in unit.findings if finding.file not in files]
+        inputs.manifests = [manifest for manifest in inputs.manifests if manifest.origin.file not in files]
+        inputs.units[0].findings += listed.findings
         inputs.library_rules = listed.manifests
-
-
-def _render(entry: Found, tree: Kustomizations, settings: Settings, inputs: Inputs) -> None:
-    from kubevet.sources.helm.render import render_chart
-    from kubevet.sources.kustomize.render import build_root
-
-    if entry.kind == "chart":
-        unit, result = render_chart(entry.path, settings)
-    elif (root := tree.at(entry.path)) and not root.is_component:
-        unit, result = build_root(entry.path, tree, settings)
-    else:
-        return
-    inputs.units.append(unit)
-    inputs.add(unit, result)
-
-
-def _read(entry: Found, unit: Unit, settings: Settings) -> Harvest:
-    shown = "-" if entry.kind == "stdin" else settings.shown(entry.path)
-    result = Harvest()
-    try:
-        if entry.kind == "stdin":
-            text = as_text(read_stdin() if settings.stdin is None else settings.stdin)
-        else:
-            text = read_text(entry.path, allow_pipe=entry.is_named)
-    except Unreadable as problem:
-        if entry.is_named or problem.may_be_manifest:
-            result.findings.append(problem.finding(shown))
-        else:
-            result.skipped = 1
-        return result
-    if entry.is_named or "kind" in text or "apiVersion" in text:
-        return harvest(read_documents(shown, text), unit, is_meant=entry.is_named)
-    result.skipped = 1
-    return result
-
-
-def _unlisted(result: Harvest) -> list[Finding]:
-    places = [*(m.origin.locate(()) for m in result.manifests[:1]), *(f.location for f in result.findings)]
-    message = "no kustomization lists this file, so it is not checked"
-    return [Finding.at(rules.UNLISTED, place, message) for place in places[:1] if place]

@@ -31,6 +31,11 @@ class Harvest:
         self.findings: list[Finding] = []
         self.skipped = 0
 
+    def add_to(self, unit: Unit) -> None:
+        unit.manifests += self.manifests
+        unit.findings += self.findings
+        unit.skipped += self.skipped
+
 
 def harvest(
     documents: Iterable[Document], unit: Unit, origin_of: OriginOf = Written, *, is_meant: bool = False

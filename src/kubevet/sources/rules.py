@@ -91,5 +91,12 @@ UNLISTED = RuleInfo(
     """A manifest in or below a kustomization's folder that no kustomization lists is never applied,
     so it is not checked. Name the file on the command line to check it alone.""",
 )
+NOT_FOLLOWED = RuleInfo(
+    "input.notFollowed",
+    "info",
+    "Everything that Flux and Argo CD would apply is checked",
+    """Its chart or source is remote, or what it would apply cannot be told from the repository. What it
+    makes was not checked, and an object that is absent from its namespace is only an info finding.""",
+)
 
 RULES = [value for value in list(globals().values()) if isinstance(value, RuleInfo)]

@@ -10,8 +10,23 @@ from contextlib import suppress
 
 from kubevet import limits
 
-_running: set[subprocess.Popen[bytes]] = set()
-_lock = threading.Lock()
+_thread = threading.local()
+
+
+class Group:
+    """The programs that some threads run, which can be ended together."""
+
+    def __init__(self) -> None:
+        self.running: set[subprocess.Popen[bytes]] = set()
+        self.is_stopped = False
+
+    def join(self) -> None:
+        _thread.group = self
+
+    def stop(self) -> None:
+        self.is_stopped = True
+        for process in list(self.running):
+            _kill(process)
 
 
 class ToolError(Exception):
@@ -45,9 +60,11 @@ def run(
         raise ToolError(f"{command[0]} is not installed, or not on PATH") from None
     except (OSError, ValueError) as error:
         raise ToolError(f"cannot start {command[0]}: {error}") from None
-    with _lock:
-        _running.add(process)
+    group: Group = getattr(_thread, "group", None) or Group()
+    group.running.add(process)
     try:
+        if group.is_stopped:
+            _kill(process)
         output, errors = process.communicate(timeout=seconds)
     except BaseException as error:
         _kill(process)
@@ -56,18 +73,11 @@ def run(
             raise ToolError(f"{command[0]} took longer than the limit of {seconds:g} seconds") from None
         raise
     finally:
-        with _lock:
-            _running.discard(process)
+        group.running.discard(process)
     if process.returncode:
         message = errors.decode(errors="replace").strip()
         raise ToolError(message or f"{command[0]} ended with status {process.returncode}")
     return output
-
-
-def stop_all() -> None:
-    with _lock:
-        for process in _running:
-            _kill(process)
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:

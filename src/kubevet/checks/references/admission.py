@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from kubevet.checks.pod_standards.candidate import Candidate
 from kubevet.checks.pod_standards.controls import LEVELS, breaches
-from kubevet.checks.schema.bundle import minor_of
 from kubevet.graph.cluster import Cluster
 from kubevet.graph.index import PODS
+from kubevet.model.bundle import minor_of
 from kubevet.model.fields import text
 from kubevet.model.finding import Fault, Related
 from kubevet.model.kinds import WORKLOADS

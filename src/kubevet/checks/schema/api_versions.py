@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import NamedTuple
 
-from kubevet.checks.schema.bundle import bundle, in_version, spans
 from kubevet.checks.schema.problem import Problem
+from kubevet.model.bundle import bundle, in_version, spans
 from kubevet.model.wording import nearest
 
 

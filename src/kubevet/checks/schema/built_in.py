@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from kubevet.checks.schema.bundle import bundle, in_version, spans
 from kubevet.checks.schema.constraints import PATH_SEGMENT, or_zero
 from kubevet.checks.schema.declare import UNCHECKED, Field, rules_for
 from kubevet.checks.schema.primitives import primitive
@@ -12,6 +11,7 @@ from kubevet.checks.schema.problem import UNKNOWN, Problem, Problems
 from kubevet.checks.schema.shapes import ANY, Constraint, Items, Map, Record, Shape, one_of
 from kubevet.checks.schema.taint import Check
 from kubevet.checks.schema.validation.meta import metadata_rules, name_check
+from kubevet.model.bundle import bundle, in_version, spans
 from kubevet.syntax.steps import value_at
 
 _PLAIN = Field()

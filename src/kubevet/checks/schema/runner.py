@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from kubevet.checks.schema import api_versions, rules
 from kubevet.checks.schema.built_in import kind_shape
-from kubevet.checks.schema.bundle import minor_of
 from kubevet.checks.schema.constraints import DNS_LABEL
 from kubevet.checks.schema.problem import STANDS_FOR, Problem
 from kubevet.checks.schema.shapes import Shape
 from kubevet.graph.cluster import Cluster
+from kubevet.model.bundle import minor_of
 from kubevet.model.fields import Json, records, text
 from kubevet.model.finding import Fault, Finding
 from kubevet.model.kinds import KUBIK_GROUP
@@ -82,7 +82,7 @@ class Schemas:
             self._verdicts[manifest, shape] = problems
         return problems
 
-    def kinds_without_schema(self) -> Iterator[Finding]:
+    def kinds_without_schema(self) -> Iterator[tuple[Cluster, Finding]]:
         """One finding for each kind, on its first object."""
         for objects in self._without_schema.values():
             if unchecked := [manifest for manifest in objects if manifest not in self._with_schema]:
@@ -93,7 +93,8 @@ class Schemas:
                     f"{counted(len(unchecked), 'object')} went unchecked"
                 )
                 fault = Fault(f"no schema is known for {first.group_kind}", ("kind",), advice)
-                yield Finding(rules.NO_SCHEMA, "warning", fault, objects[first].subject(first))
+                cluster = objects[first]
+                yield cluster, Finding(rules.NO_SCHEMA, "warning", fault, cluster.subject(first))
 
 
 def _of_the_cluster(manifest: Manifest, known: Iterable[Problem], settings: Settings) -> Iterator[Problem]:

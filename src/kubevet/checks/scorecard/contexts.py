@@ -20,9 +20,15 @@ _NO_POD = Pod({}, ())
 class Context:
     everything: Sequence[Manifest] = ()
     namespace_name: str | None = None
+    has_looked_around = False
 
     def __init__(self, cluster: Cluster) -> None:
-        self.cluster = cluster
+        self._cluster = cluster
+
+    @property
+    def cluster(self) -> Cluster:
+        self.has_looked_around = True
+        return self._cluster
 
     @property
     def query(self) -> Queries:
@@ -57,7 +63,7 @@ class _WithinPackage(Context):
 
 class ManifestContext(_WithinPackage):
     def __init__(self, cluster: Cluster, package: Package, manifest: Manifest) -> None:
-        self.cluster = cluster
+        self._cluster = cluster
         self.package = package
         self.manifest = manifest
         self.resource = manifest.data
@@ -79,7 +85,7 @@ class ManifestContext(_WithinPackage):
 
 class PackageContext(_WithinPackage):
     def __init__(self, cluster: Cluster, package: Package) -> None:
-        self.cluster = cluster
+        self._cluster = cluster
         self.package = package
         self.everything = package.manifests
         self.namespace_name = package.namespace_name
@@ -99,7 +105,7 @@ class PackageContext(_WithinPackage):
 
 class NamespaceContext(Context):
     def __init__(self, cluster: Cluster, name: str) -> None:
-        self.cluster = cluster
+        self._cluster = cluster
         self.namespace_name = name
         self.everything: list[Manifest] = []
         self.instances: dict[str, Package] = {}
@@ -116,7 +122,7 @@ class NamespaceContext(Context):
 
 class ClusterContext(Context):
     def __init__(self, cluster: Cluster) -> None:
-        self.cluster = cluster
+        self._cluster = cluster
         self.everything = cluster.manifests
         self.cluster_config = cluster.settings.config
         self.external_names = cluster.settings.external_names

@@ -34,11 +34,12 @@ class Grader(Protocol):
 
 
 class Scorecard:
-    def __init__(self, rules: Sequence[Rule], grader: Grader) -> None:
+    def __init__(self, rules: Sequence[Rule], grader: Grader, *, has_many_targets: bool) -> None:
         self._rules = [rule for rule in rules if grader.severity(rule)]
         self._grader = grader
         self._plans: dict[object, list[_Graded]] = {}
         self._findings: list[Finding] = []
+        self._verdicts: dict[object, dict[Rule, list[Fault] | None]] | None = {} if has_many_targets else None
         self.scores: list[Score] = []
         self.failures: dict[str, str] = {}  # the first exception of each rule
 
@@ -82,8 +83,15 @@ class Scorecard:
         if package.meta.unsafe:
             plan = [step for step in plan if not cluster.has_grant(manifest, step[0].grant or "")]
         context, subject = ManifestContext(cluster, package, manifest), cluster.subject(manifest)
+        known = None
+        if self._verdicts is not None:
+            known = self._verdicts.setdefault((subject, repr(package.meta)), {})
         for rule, severity, weight in plan:
-            faults = self._call(rule, context, subject)
+            faults = (
+                self._call(rule, context, subject)
+                if known is None
+                else self._once(rule, context, subject, known)
+            )
             if faults is not None:
                 score.total += weight
                 if not faults:
@@ -91,6 +99,18 @@ class Scorecard:
                 for fault in faults:
                     about = cluster.subject(fault.manifest) if fault.manifest else subject
                     self._findings.append(Finding(rule, severity, fault, about))
+
+    def _once(
+        self, rule: Rule, context: ManifestContext, subject: Subject, known: dict[Rule, list[Fault] | None]
+    ) -> list[Fault] | None:
+        """A rule that looked only at the object itself need not see it again in another target."""
+        if rule in known:
+            return known[rule]
+        context.has_looked_around = False
+        faults = self._call(rule, context, subject)
+        if not context.has_looked_around:
+            known[rule] = faults
+        return faults
 
     def _judge_group(
         self, level: str, context: Context, subject: Subject, score: Score | None = None

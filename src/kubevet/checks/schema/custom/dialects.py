@@ -5,7 +5,6 @@ from functools import cached_property, partial
 from typing import Any
 
 from kubevet.checks.schema.built_in import struct
-from kubevet.checks.schema.bundle import bundle
 from kubevet.checks.schema.constraints import DNS_1035_LABEL, DNS_LABEL, PATH_SEGMENT, not_empty
 from kubevet.checks.schema.custom.formats import format_constraint
 from kubevet.checks.schema.custom.patterns import matches
@@ -13,6 +12,7 @@ from kubevet.checks.schema.json_schema import NOT_EVALUATED, Dialect, Step, also
 from kubevet.checks.schema.problem import REQUIRED, TYPE, Problem, Problems, missing, shown, under
 from kubevet.checks.schema.shapes import ANY, Constraint, Shape
 from kubevet.checks.schema.validation.meta import OBJECT_METADATA
+from kubevet.model.bundle import bundle
 from kubevet.model.fields import Json, mapping, text, texts
 
 EMBEDDED, INT_OR_STRING = "x-kubernetes-embedded-resource", "x-kubernetes-int-or-string"

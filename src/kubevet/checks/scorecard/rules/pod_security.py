@@ -5,9 +5,9 @@ from functools import lru_cache
 
 from kubevet.checks.pod_standards.candidate import Candidate
 from kubevet.checks.pod_standards.controls import BASELINE, RESTRICTED, breaches
-from kubevet.checks.schema.bundle import minor_of
 from kubevet.checks.scorecard.contexts import ManifestContext
 from kubevet.checks.scorecard.rule import Check, rule
+from kubevet.model.bundle import minor_of
 from kubevet.model.finding import Fault
 from kubevet.model.kinds import WORKLOADS
 

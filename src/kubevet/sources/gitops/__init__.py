@@ -1,0 +1,1 @@
+"""Follows Flux and Argo CD to what they would apply."""

@@ -1,0 +1,71 @@
+"""Turns plans into units. Renders run in parallel."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+from kubevet.model.fields import mapping, records, text
+from kubevet.model.kinds import CRD
+from kubevet.model.manifest import Unit
+from kubevet.model.settings import Settings
+from kubevet.sources.kustomize.tree import Kustomizations
+from kubevet.sources.plain import read_folders
+from kubevet.sources.plans import Build, Files, Plan, Release
+
+_Plan = TypeVar("_Plan", Build, Release)
+
+
+class Loader:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.tree = Kustomizations(settings)
+        self.custom_apis: set[str] = set(settings.cluster_apis)  # as `.Capabilities.APIVersions` has them
+        self._asked = self._done = 0
+
+    def load(self, plans: Sequence[Plan]) -> list[Unit]:
+        """A new unit for each plan. Charts come last, so that they can ask for the others' CRDs."""
+        files = {index: plan for index, plan in enumerate(plans) if isinstance(plan, Files)}
+        builds = {index: plan for index, plan in enumerate(plans) if isinstance(plan, Build)}
+        releases = {index: plan for index, plan in enumerate(plans) if isinstance(plan, Release)}
+        self._asked += len(builds) + len(releases)
+        units = dict(zip(files, read_folders(list(files.values()), self.settings), strict=True))
+        if builds:
+            from kubevet.sources.kustomize.render import build
+
+            units |= self._in_parallel(lambda plan: build(plan, self.tree, self.settings), builds)
+        self._note_apis(list(units.values()))
+        if releases:
+            from kubevet.sources.helm.render import render
+
+            apis = sorted(self.custom_apis)
+            rendered = self._in_parallel(lambda plan: render(plan, apis, self.settings), releases)
+            self._note_apis(list(rendered.values()))
+            units |= rendered
+        return [units[index] for index in range(len(plans))]
+
+    def _note_apis(self, units: list[Unit]) -> None:
+        for spec in (m.spec for unit in units for m in unit.manifests if m.group_kind == CRD):
+            for _, version in records(spec.get("versions")):
+                api_version = f"{text(spec.get('group'))}/{text(version.get('name'))}"
+                self.custom_apis |= {api_version, f"{api_version}/{text(mapping(spec, 'names').get('kind'))}"}
+
+    def _in_parallel(self, render: Callable[[_Plan], Unit], plans: dict[int, _Plan]) -> dict[int, Unit]:
+        from concurrent.futures import ThreadPoolExecutor, as_completed
+
+        from kubevet.sources import tools
+
+        # One more than the cores, as a thread that parses leaves its program's core idle.
+        group = tools.Group()
+        with ThreadPoolExecutor((os.cpu_count() or 1) + 1, "render", group.join) as pool:
+            try:
+                futures = {index: pool.submit(render, plan) for index, plan in plans.items()}
+                for future in as_completed(futures.values()):
+                    future.result()
+                    self._done += 1
+                    if self.settings.progress:
+                        self.settings.progress(self._done, self._asked)
+            except BaseException:
+                pool.shutdown(wait=False, cancel_futures=True)
+                group.stop()
+                raise
+        return {index: future.result() for index, future in futures.items()}

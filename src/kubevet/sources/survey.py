@@ -1,0 +1,45 @@
+"""Tells the units under some paths from the parts that they are made of."""
+
+import os
+from collections.abc import Sequence
+
+from kubevet.model.settings import Settings
+from kubevet.sources.discovery import Found, discover
+from kubevet.sources.ignore_files import ancestors, repository_root
+from kubevet.sources.kustomize.tree import Kustomizations
+from kubevet.sources.plans import Build, File, Files, Plan, Release
+
+
+def survey(
+    arguments: Sequence[str], tree: Kustomizations, settings: Settings
+) -> tuple[list[Plan], list[str]]:
+    """The plans, and the paths of their files and folders in input order."""
+    found = discover(arguments, settings)
+    layers = tree.closure([entry.path for entry in found if entry.kind == "kustomize"])
+    parts = {path for layer in layers for path in layer.listed} | {settings.config_file}
+    governed = {layer.folder for layer in layers} - {repository_root(settings.root) or settings.root}
+    plans: list[Plan] = []
+    folders: dict[str, list[File]] = {}
+    for entry in found:
+        if entry.kind == "kustomize":
+            root = tree.at(entry.path)
+            # One that includes itself is no part of another, and building it reports the loop.
+            is_top = entry.path not in parts or (root and root in tree.closure(root.included))
+            if root and is_top and not root.is_component:
+                plans.append(Build(entry.path))
+        elif entry.path in parts:
+            continue
+        elif entry.kind == "chart":
+            plans.append(_release(entry, settings))
+        else:
+            folder = os.path.dirname(entry.path) if entry.kind == "file" else entry.path
+            if folder not in folders:
+                plans.append(Files(folder, folders.setdefault(folder, [])))
+            is_unlisted = bool(governed) and not entry.is_named and not governed.isdisjoint(ancestors(folder))
+            folders[folder].append(File(entry.path, entry.is_named, is_unlisted))
+    return plans, [entry.path for entry in found]
+
+
+def _release(entry: Found, settings: Settings) -> Release:
+    release = entry.release or Release(entry.path)
+    return release._replace(values=[*settings.values, *release.values], sets=[*settings.set, *release.sets])

@@ -1,0 +1,40 @@
+"""Downloads a file that the command line names."""
+
+import re
+import time
+
+from kubevet import limits
+from kubevet.errors import InputError
+
+
+def is_url(argument: str) -> bool:
+    return argument.startswith(("http://", "https://"))
+
+
+def without_credentials(text: str) -> str:
+    """Text with no user, password or query in its URLs, as these often hold a token."""
+    return re.sub(r"""(\w+://)(?:[^/\s]*@)?([^\s?'"]*)(?:\?[^\s'"]*)?""", r"\1\2", text)
+
+
+def download(url: str) -> bytes:
+    """Stops past the limit on a file's size, which the caller then reports."""
+    from http.client import HTTPException, InvalidURL
+    from urllib.request import urlopen
+
+    deadline, content = time.monotonic() + limits.RENDER_SECONDS, bytearray()
+    try:
+        with urlopen(url, timeout=limits.NETWORK_SECONDS) as response:
+            while len(content) <= limits.FILE_BYTES and (part := response.read1(1 << 20)):
+                content += part
+                if time.monotonic() > deadline:
+                    raise TimeoutError(f"it took longer than the limit of {limits.RENDER_SECONDS} seconds")
+            if response.length and len(content) <= limits.FILE_BYTES:
+                raise ConnectionError("the server stopped before the end")
+    except (OSError, ValueError, HTTPException) as error:
+        cause = (
+            "it is no valid URL, or holds a password"
+            if isinstance(error, ValueError | InvalidURL)
+            else str(error)
+        )
+        raise InputError(without_credentials(f"cannot download {url} - {cause}")) from None
+    return bytes(content)
