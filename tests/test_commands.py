@@ -67,9 +67,9 @@ def test_the_shop_example_has_four_warnings_at_their_lines():
         .read_text()
         .splitlines()[f["line"] - 1]
         .strip()
-        for f in check.findings
+        for f in check.where(severity="warning")
     }
-    assert (check.code, len(check.findings)) == (0, 4)
+    assert (check.code, check.summary["warnings"]) == (0, 4)
     assert found == {
         ("warning", "governance.hasOwner", "backup"): "apiVersion: batch/v1",
         ("warning", "reliability.hasProbes", "api"): "- name: api",

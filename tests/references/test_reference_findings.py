@@ -105,3 +105,12 @@ def test_a_port_that_an_operator_does_not_give_its_pods_is_a_warning(project):
     maker = manifest("monitoring.coreos.com/v1", "Prometheus", "main", spec=spec)
     run = project.write({"all.yaml": [maker, to("web"), to("own"), to("gone")]}).check()
     assert by_resource(run, "severity") == {"gone": "warning"}
+
+
+def test_a_service_monitor_is_warned_of_a_port_that_its_services_lack(project):
+    spec = {"selector": {"matchLabels": {"app": "web"}}, "endpoints": [{"port": "http"}, {"port": "htpp"}]}
+    monitor = manifest("monitoring.coreos.com/v1", "ServiceMonitor", "web", spec=spec)
+    found = project.write({"a.yaml": [deployment(), service(labels={"app": "web"}), monitor]}).check()
+    assert [(f["severity"], f["path"]) for f in found.where("references.*")] == [
+        ("warning", "spec.endpoints[1].port")
+    ]

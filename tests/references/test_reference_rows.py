@@ -150,6 +150,8 @@ Prometheus | spec: {alerting: {alertmanagers: [{name: @, namespace: data}]}} | f
 Service | {namespace: kube-system, spec: {selector: {@: etcd}}} | component | app | selectsNothing
 Service | spec: {selector: {app: web}, ports: [{targetPort: @}]} | 9999 | gone | missingPort
 NetworkPolicy | spec: {podSelector: @} | {} | {matchLabels: {app: gone}} | selectsNothing
+NetworkPolicy | spec: {ingress: [{from: [{podSelector: {matchLabels: {app: @}}}]}]} | web | gone \
+    | selectsNothing
 PodDisruptionBudget | spec: {selector: {matchExpressions: [{key: @, operator: Exists}]}} | app | x \
     | selectsNothing
 PodMonitor | spec: {selector: {matchLabels: {app: web}}, namespaceSelector: {matchNames: [@]}} \

@@ -171,6 +171,10 @@ def selected_namespaces(manifest: Manifest) -> tuple[str | None, ...]:
 def _selection(row: Reference, value: Any, steps: Steps, manifest: Manifest) -> Link | None:
     if type(value) is not dict:
         return None
+    if row.name == "podSelector":  # a peer of a NetworkPolicy, which may be in any namespace
+        if value.get("namespaceSelector") is not None or not mapping(value, row.name):
+            return None
+        value, steps = value[row.name], (*steps, row.name)
     selector = Selector.parse(value)
     if manifest.group_kind == "Service" and (not selector or manifest.spec.get("type") == "ExternalName"):
         return None

@@ -27,7 +27,8 @@ class Reference(NamedTuple):
     form: str = ""  # how a name may hold a namespace: "slash" as in shop/web, or "host" as in DNS
     needs_grant: bool = False  # a target in another namespace needs a ReferenceGrant
     selects: bool = False  # `at` is a label selector; the paths of `parts` then start at `spec`
-    is_checked: bool = True
+    may_be_absent: bool = False  # nothing is said if the far end is not there
+    is_provable: bool = True  # false keeps its findings to warnings
 
 
 def _rows(sources: str, paths: str, to: str, **more: Any) -> list[Reference]:
@@ -72,9 +73,14 @@ _WEBHOOKS = _in_group(
 )
 _BACKENDS = "spec.defaultBackend.service spec.rules.http.paths.backend.service"
 _SERVER = {**_PLACED, "parts": {"port": "port or 443"}}
+_POLICY = "NetworkPolicy.networking.k8s.io"
 _BUILT_IN = [
     Reference("Service", "spec.selector", PODS, selects=True, parts={"ports.targetPort": "named port"}),
-    Reference("NetworkPolicy.networking.k8s.io", "spec.podSelector", PODS, selects=True),
+    Reference(_POLICY, "spec.podSelector", PODS, selects=True),
+    # A policy may well admit pods that come and go.
+    *_rows(
+        _POLICY, "spec.ingress.from spec.egress.to", PODS, name="podSelector", selects=True, is_provable=False
+    ),
     Reference(kinds.BUDGET, "spec.selector", PODS, selects=True),
     *_rows(kinds.INGRESS, _BACKENDS, "Service", parts={"port.number": "port", "port.name": "port"}),
     Reference(kinds.INGRESS, "spec.tls.secretName", "Secret"),
@@ -128,8 +134,16 @@ _MONITORING = _in_group("monitoring.coreos.com", "Prometheus PrometheusAgent Ale
 _ECOSYSTEM = [
     *_rows(_MONITORING, "spec.serviceAccountName", "ServiceAccount"),
     *_rows("Prometheus.monitoring.coreos.com", "spec.alerting.alertmanagers", "Service", **_PLACED),
-    # The scorecard judges what these monitors select.
-    *_rows(" ".join(sorted(kinds.MONITORS)), "spec.selector", "Service", selects=True, is_checked=False),
+    # The scorecard judges whether these monitors select anything.
+    *_rows(
+        " ".join(sorted(kinds.MONITORS)),
+        "spec.selector",
+        "Service",
+        selects=True,
+        may_be_absent=True,
+        is_provable=False,
+        parts={"endpoints.port": "port"},
+    ),
     Reference(
         "PodMonitor.monitoring.coreos.com",
         "spec.selector",
@@ -176,7 +190,7 @@ _ECOSYSTEM = [
     *_rows(_RELEASE, "spec.dependsOn", _RELEASE, **_PLACED),
     *_rows(_RELEASE, "spec.valuesFrom", "ConfigMap", kind="kind", parts={"valuesKey": "key or values.yaml"}),
     # The credentials for a repository are seldom kept in one.
-    *_rows(_FLUX_SOURCES, "spec.secretRef", "Secret", is_checked=False),
+    *_rows(_FLUX_SOURCES, "spec.secretRef", "Secret", may_be_absent=True),
 ]
 
 TABLE = [*_OF_PODS, *_BUILT_IN, *_GATEWAY_API, *_ECOSYSTEM]

@@ -46,13 +46,16 @@ class Judge:
         return Routing(self._cluster)
 
     def breaks(self, source: Manifest, link: Link) -> Iterator[Break]:
+        for found in () if _is_unknown(source, link) else self._breaks(source, link):
+            is_too_sure = found.severity == "error" and not link.reference.is_provable
+            yield found._replace(severity="warning") if is_too_sure else found
+
+    def _breaks(self, source: Manifest, link: Link) -> Iterator[Break]:
         row = link.reference
-        if not row.is_checked or _is_unknown(source, link):
-            return
         found = self._graph.resolve(link)
         if link.holder.get("port") == {"name": "use-annotation"}:
             return  # it names an action of the AWS load balancer, and no Service
-        if not found and not link.is_optional and not self._graph.makers(link):
+        if not (found or row.may_be_absent or link.is_optional) and not self._graph.makers(link):
             yield from self._absent(source, link)
         elif row.needs_grant and link.namespace != source.namespace:
             yield from map(Break._make, self._routing.missing_grant(source, link))
@@ -87,7 +90,8 @@ class Judge:
             advice = advice or "add it, or list it under externalNames if something else makes it"
         else:
             noun = "pod" if link.kind == PODS else bare_kind(link.kind)
-            rule, message = rules.SELECTS_NOTHING, f"{source.title} selects no {noun} with {selector}"
+            verb = "selects" if link.reference.is_provable else "admits"
+            rule, message = rules.SELECTS_NOTHING, f"{source.title} {verb} no {noun} with {selector}"
             (advice, related), label = self._near_misses.of_selector(link, selector)
             steps = _label_steps(source, link.steps, selector[0].key if len(selector) == 1 else label)
             advice = advice or "correct the selector, or add the workload that it is meant for"
@@ -149,8 +153,9 @@ class Judge:
             is_proven &= not self._may_have(cluster.whole_input.resolve(link), sort, part)
         shown = f'"{part}"' if isinstance(part, str) else part
         message = f"{far_end.title} has no {sort.noun} {shown}"
-        if link.kind == PODS:
-            message = f"no pod that {source.title} selects has a port named {shown}"
+        if link.selector is not None:
+            noun = "pod" if link.kind == PODS else link.kind
+            message = f"no {noun} that {source.title} selects has a port named {shown}"
         place = far_end.pod.containers[0].steps if far_end.pod and far_end.pod.containers else sort.steps
         related = [Related(f"{far_end.title} is", far_end, place)]
         fault = Fault(message, steps, self._advice(part, parts, far_end), related=related)

@@ -55,9 +55,7 @@ def _bounded(bound: Any, holds: Callable[[Any, Any], bool], words: str) -> Const
     return lambda value: text if type(value) in NUMBERS and not holds(value, bound) else None
 
 
-def _sized(
-    kind: type[str | list[Any] | dict[str, Any]], size: int, holds: Callable[[int, int], bool], text: str
-) -> Constraint:
+def _sized(kind: type[Any], size: int, holds: Callable[[int, int], bool], text: str) -> Constraint:
     return lambda value: text if type(value) is kind and not holds(len(value), size) else None
 
 
