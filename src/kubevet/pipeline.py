@@ -45,7 +45,7 @@ def check(paths: Paths = ".", **options: Any) -> Report:
 
 def lint(paths: Paths = ".", **options: Any) -> Report:
     """As `check`, with only the `input.*` and `schema.*` rules."""
-    run = Run(paths, **options)
+    run = Run(paths, "lint", **options)
     by_target = _validity(run, Severities(run.settings.config, run.settings))
     return _completed(Report(run.settings.fail_on), merged(by_target), run)
 
@@ -63,6 +63,8 @@ def _validity(run: Run, severities: Severities) -> dict[str, list[Finding]]:
     }
     for cluster, finding in schemas.kinds_without_schema():
         by_target[cluster.target.name].append(finding)
+    if live := run.live:
+        by_target = {c.target.name: live.validity(by_target[c.target.name], c) for c in clusters}
     return {name: graded(findings, severities) for name, findings in by_target.items()}
 
 
@@ -79,13 +81,14 @@ def _run_kubik(
     local = [] if settings.skip_local_rules else [*inputs.library_rules, *local]
     if settings.skip_cluster_scope:
         local = [manifest for manifest in local if manifest.kind != "ClusterRule"]
-    if not (documents := [*configured, *local]):
+    stored = run.live.rules if run.live else []
+    if not (documents := [*stored, *configured, *local]):
         return []
     from kubevet.checks.kubik.documents import attach_applicators, rules_in
     from kubevet.checks.kubik.runner import Kubik
 
     rules = rules_in(documents)
-    findings = list(attach_applicators(documents, rules))
+    findings = [f for f in attach_applicators(documents, rules) if f.subject.manifest not in stored]
     if settings.skip_cluster_scope:
         findings = []  # the rules that they miss were left out on request
     kubik = Kubik([rule for rule in rules if severities.severity(rule)])
@@ -106,6 +109,9 @@ def _completed(report: Report, findings: list[Finding], run: Run) -> Report:
         unit.failure = unit.failure and report.scrub(unit.failure)
     report.failures = [report.scrub(failure) for failure in report.failures]
     report.objects, report.skipped = len(inputs.manifests), inputs.skipped
+    if run.live:
+        report.notices += run.live.notices
+        report.objects += len(run.live.audited)
     report.files = len({manifest.origin.file for manifest in inputs.manifests})
     if settings.config_file:
         report.fallback_location = Location(settings.shown(settings.config_file))

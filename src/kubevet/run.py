@@ -3,34 +3,52 @@
 import os
 from collections.abc import Iterable
 from functools import cache, cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from kubevet.errors import InputError
+from kubevet.errors import InputError, UsageError
 from kubevet.graph.cluster import Cluster
 from kubevet.graph.graph import Graph
 from kubevet.graph.index import Index
 from kubevet.graph.links import LinkReader
 from kubevet.graph.team_tables import tables_for
 from kubevet.model.kinds import KUBIK_GROUP
+from kubevet.model.manifest import Target
 from kubevet.model.secrets import Scrubber
 from kubevet.policy.config import load_settings
 from kubevet.sources.ignore_files import CodeOwners
 from kubevet.sources.inputs import Inputs, load_inputs
 
+if TYPE_CHECKING:
+    from kubevet.live.overlay import Overlay
+
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+_ONLY_LIVE = ("kubeconfig", "context", "k8s_skip_tls_verify", "include_remote_targets", "skip_remote_rules")
 
 
 class Run:
-    def __init__(self, paths: Paths, **options: Any) -> None:
+    """`command` and a query's `expression` decide what is read from a live cluster."""
+
+    def __init__(self, paths: Paths, command: str = "check", expression: str = "", /, **options: Any) -> None:
         self.paths = [
             os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
         ]
-        self.settings = load_settings(**options)
+        self.settings = settings = load_settings(**options)
+        self.live: Overlay | None = None
+        if settings.live_k8s:
+            from kubevet.live import overlay
+
+            has_namespace = bool(options.get("default_namespace") or settings.config.get("defaultNamespace"))
+            self.live = overlay.Overlay(settings, command, expression, has_namespace=has_namespace)
+        elif given := [name for name in _ONLY_LIVE if getattr(settings, name)]:
+            raise UsageError(f"--{given[0].replace('_', '-')} needs --live-k8s")
 
     @cached_property
     def inputs(self) -> Inputs:
+        is_audit = self.settings.include_remote_targets
+        if is_audit and not self.paths:
+            return Inputs([Target("default", [])])
         inputs = load_inputs(self.paths, self.settings)
-        has_objects = any(manifest.group != KUBIK_GROUP for manifest in inputs.manifests)
+        has_objects = any(is_audit or manifest.group != KUBIK_GROUP for manifest in inputs.manifests)
         if not has_objects and not any(finding.severity == "error" for finding in inputs.findings):
             raise InputError(f"no Kubernetes object in {', '.join(self.paths) or 'the input'}")
         return inputs
@@ -39,6 +57,8 @@ class Run:
     def clusters(self) -> list[Cluster]:
         settings, manifests = self.settings, self.inputs.manifests
         reader, code_owners = LinkReader(tables_for(settings.config, manifests)), CodeOwners(settings.root)
+        if self.live:
+            self.live.lay_under(self.inputs, reader)
         whole_input = cache(lambda: Graph(Index(manifests), reader))
         return [Cluster(target, settings, reader, code_owners, whole_input) for target in self.inputs.targets]
 
@@ -51,4 +71,5 @@ class Run:
     def input_errors(self) -> list[str]:
         """For commands that make no report, and whose answer is incomplete without these inputs."""
         errors = [finding for finding in self.inputs.findings if finding.severity == "error"]
-        return [f"{finding.location}: {self.scrub(finding.message)}" for finding in errors]
+        unread = [finding.message for finding in self.live.findings] if self.live else []
+        return [*(f"{finding.location}: {self.scrub(finding.message)}" for finding in errors), *unread]

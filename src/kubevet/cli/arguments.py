@@ -42,7 +42,8 @@ def _paths(command: argparse.ArgumentParser) -> None:
 def input_paths(options: dict[str, Any]) -> list[str]:
     """Takes from `options` what only the command line has."""
     options.pop("accepted", None)
-    return [*options.pop("paths"), *(["-"] if options.pop("stream") else [])] or ["."]
+    default = [] if options.get("include_remote_targets") else ["."]
+    return [*options.pop("paths"), *(["-"] if options.pop("stream") else [])] or default
 
 
 class _Words(argparse.Action):
@@ -90,6 +91,16 @@ def _schemas(command: argparse.ArgumentParser) -> None:
     add("--k8s-version", metavar="VERSION", help="such as 1.34 (default: the newest bundled)")
     add("--schemas", action="append", metavar="PATH", help="more CRDs or JSON Schemas; repeatable")
     add("--skip-apply-crds", **_FLAG, help="do not take schemas from the CRDs among the inputs")
+
+
+def _cluster(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("live cluster").add_argument
+    add("--live-k8s", **_FLAG, help="lay the input over a cluster's objects; it is only read")
+    add("--kubeconfig", metavar="FILE", help="(default: as kubectl finds it)")
+    add("--context", metavar="NAME", help="(default: the current one)")
+    add("--k8s-skip-tls-verify", **_FLAG, help="do not check the server's certificate")
+    add("--include-remote-targets", **_FLAG, help="check what is running too; with no PATH, only that")
+    add("--skip-remote-rules", **_FLAG, help="do not run the Kubik rules that the cluster stores")
 
 
 def _namespaces(command: argparse.ArgumentParser) -> None:
@@ -171,7 +182,7 @@ class Command(NamedTuple):
     groups: Sequence[Callable[[argparse.ArgumentParser], None]]
 
 
-_READING = (_paths, _configuration, _input, _rendering, _schemas)
+_READING = (_paths, _configuration, _input, _rendering, _schemas, _cluster)
 _CHECKING = (*_READING, _namespaces, _closed_world, _selection, _output)
 COMMANDS = {
     "check": Command("run every check", "check.check", _CHECKING),

@@ -28,6 +28,12 @@ class Settings:
     set: Sequence[str] = ()
     fetch: bool = False
     target: Sequence[str] = ()
+    live_k8s: bool = False
+    kubeconfig: str | None = None
+    context: str | None = None
+    k8s_skip_tls_verify: bool = False
+    include_remote_targets: bool = False
+    skip_remote_rules: bool = False
     cluster_apis: Sequence[str] = ()
     progress: Callable[[int, int], None] | None = None
     stdin: bytes | None = None

@@ -98,5 +98,12 @@ NOT_FOLLOWED = RuleInfo(
     """Its chart or source is remote, or what it would apply cannot be told from the repository. What it
     makes was not checked, and an object that is absent from its namespace is only an info finding.""",
 )
+NOT_LISTED = RuleInfo(
+    "input.clusterKindUnknown",
+    "warning",
+    "Every kind that is needed can be read from the cluster",
+    """With `--live-k8s`, the cluster refused to list a kind. Its objects are unknown, so a reference to
+    one is neither confirmed nor reported. Grant `get` and `list` on it. This is said once for each kind.""",
+)
 
 RULES = [value for value in list(globals().values()) if isinstance(value, RuleInfo)]

@@ -1,0 +1,1 @@
+"""Lays the input over a running cluster, for `--live-k8s`."""
