@@ -1,32 +1,41 @@
 """Kustomization files, and the files and folders that they list."""
 
 import os
-import re
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Hashable, Iterator
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
-from kubevet.model.fields import Json, mapping
+from kubevet.model.fields import Json, mapping, records, text
 from kubevet.model.settings import Settings
 from kubevet.sources.discovery import KUSTOMIZATION_FILES
-from kubevet.sources.files import documents_of
+from kubevet.sources.files import Unreadable, read_text
 from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
 from kubevet.syntax.steps import Steps, leaves
+from kubevet.syntax.stream import read_documents
 
-_INCLUDES = ("resources", "bases", "components", "generators", "transformers", "validators")
-_NAMES_FILES = (
-    *("patches", "patchesStrategicMerge", "patchesJson6902", "crds", "configurations", "replacements"),
-    *("openapi", "configMapGenerator", "secretGenerator", "helmCharts"),
-)
-_REMOTE = re.compile(r"^[a-z+]+://|^git::|^[\w.-]+@[\w.-]+[:/]|^[\w-]+(\.[\w-]+)+[:/][^/]+/|\?ref=")
+RESOURCES = ("resources", "bases")
+PLUGINS = ("generators", "transformers", "validators")
+INCLUDES = (*RESOURCES, "components", *PLUGINS)
+PATCHES = ("patchesStrategicMerge", "patches", "patchesJson6902")
+GENERATORS = ("configMapGenerator", "secretGenerator")
+NAMES_FILES = (*PATCHES, *GENERATORS, "crds", "configurations", "replacements", "openapi", "helmCharts")
+_PATH_KEYS = {
+    *(field.lower() for field in (*INCLUDES, "patchesStrategicMerge", "crds", "configurations")),
+    *("path", "paths", "files", "envs", "env", "valuesfile", "additionalvaluesfiles", "targetfilepath"),
+}
+_Result = TypeVar("_Result")
 
 
 class Kustomization:
-    def __init__(self, folder: str, file: str, settings: Settings) -> None:
+    """A kustomization, or a plug-in's configuration. `locate` finds a path into `data`."""
+
+    def __init__(self, folder: str, data: Json, locate: Callable[[Steps], Location], path: str = "") -> None:
         self.folder = folder
-        self.file = settings.shown(file)
-        documents = documents_of(file, self.file)
-        self.document = documents[0] if documents else Document(self.file, "\n")
-        self.data: Json = mapping(self.document.value)
+        self.data = data
+        self.locate = locate
+        self.file = path  # empty if it has no file of its own
 
     @property
     def is_component(self) -> bool:
@@ -35,45 +44,86 @@ class Kustomization:
     def path(self, written: str) -> str:
         return os.path.normpath(os.path.join(self.folder, written))
 
-    def entries(self, fields: tuple[str, ...]) -> Iterator[tuple[Steps, str]]:
-        """Each single-line string under these fields."""
+    def strings(self, fields: tuple[str, ...]) -> Iterator[tuple[Steps, str]]:
+        """Each string under these fields, which Kustomize takes in any letter case."""
         for field in fields:
-            for steps, value in leaves(self.data.get(field), (field,)):
-                if type(value) is str and value and "\n" not in value and "\0" not in value:
-                    yield steps, value
+            for key in self.data:
+                if key.lower() == field.lower():
+                    found = leaves(self.data[key], (key,))
+                    yield from ((steps, value) for steps, value in found if value and type(value) is str)
+
+    def entries(self, fields: tuple[str, ...]) -> Iterator[tuple[Steps, str]]:
+        """Each path or URL under these fields. A generator's file can be written `key=path`."""
+        for steps, value in self.strings(fields):
+            keys = [step.lower() for step in steps if type(step) is str]
+            is_path = keys[-1] in _PATH_KEYS and len(keys) <= 2
+            if is_path and "\n" not in value and "\0" not in value and not value.startswith("{"):
+                yield steps, value.split("=", 1)[-1] if keys[-1] == "files" else value
 
     @cached_property
     def included(self) -> list[str]:
-        return [self.path(written) for _, written in self.entries(_INCLUDES)]
+        return [self.path(written) for _, written in self.entries(INCLUDES)]
 
     @cached_property
-    def remote(self) -> list[tuple[Steps, str]]:
-        return [
-            (steps, written)
-            for steps, written in self.entries(_INCLUDES)
-            if _REMOTE.search(written) and not os.path.exists(self.path(written))
-        ]
+    def chart_home(self) -> str:
+        """The folder in which `helmCharts` are looked for."""
+        home = mapping(self.data, "helmGlobals").get("chartHome")
+        return self.path(home if type(home) is str and home else "charts")
+
+    @cached_property
+    def charts(self) -> list[tuple[Steps, Json, str]]:
+        """Each entry of `helmCharts`, with the folder that holds the chart or would get it."""
+        found: list[tuple[Steps, Json, str]] = []
+        for index, chart in records(self.data.get("helmCharts")):
+            name, version = text(chart.get("name")), chart.get("version")
+            pulled_to = f"{name}-{version}" if version and chart.get("repo") else ""
+            found.append((("helmCharts", index), chart, os.path.join(self.chart_home, pulled_to, name)))
+        return found
 
     @cached_property
     def listed(self) -> set[str]:
-        """Every path that it may read. A generator's file can be written `key=path`."""
-        named = {self.path(written.rpartition("=")[2]) for _, written in self.entries(_NAMES_FILES)}
-        return (named | set(self.included)) - {self.folder}
+        """Every path that it may read."""
+        named = {self.path(written) for _, written in self.entries(NAMES_FILES)}
+        return {*named, *self.included, *(folder for _, _, folder in self.charts)} - {self.folder}
 
 
 class Kustomizations:
-    """Reads each kustomization once."""
+    """Reads each kustomization and each of their files once, for all threads."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._by_folder: dict[str, Kustomization | None] = {}
+        self.settings = settings
+        self._locks: dict[Hashable, threading.Lock] = {}
+        self._results: dict[Hashable, Any] = {}
+
+    def once(self, key: Hashable, work: Callable[[], _Result]) -> _Result:
+        if key not in self._results:
+            with self._locks.setdefault(key, threading.Lock()):
+                if key not in self._results:
+                    self._results[key] = work()
+        return cast(_Result, self._results[key])
+
+    def text(self, path: str) -> str:
+        """Empty for a file that cannot be read, of which Kustomize will complain."""
+        return self.once(("text", path), lambda: _text_or_nothing(path))
+
+    def documents(self, path: str) -> list[Document]:
+        """The documents of a file that hold something or are broken."""
+
+        def read() -> list[Document]:
+            documents = read_documents(self.settings.shown(path), self.text(path))
+            return [document for document in documents if document.fault or document.value is not None]
+
+        return self.once(("documents", path), read)
 
     def at(self, folder: str) -> Kustomization | None:
-        if folder not in self._by_folder:
-            files = (os.path.join(folder, name) for name in KUSTOMIZATION_FILES)
-            file = next(filter(os.path.isfile, files), None)
-            self._by_folder[folder] = Kustomization(folder, file, self._settings) if file else None
-        return self._by_folder[folder]
+        return self.once(("kustomization", folder), lambda: self._read(folder))
+
+    def _read(self, folder: str) -> Kustomization | None:
+        files = (os.path.join(folder, name) for name in KUSTOMIZATION_FILES)
+        if not (file := next(filter(os.path.isfile, files), None)):
+            return None
+        document = next(iter(self.documents(file)), None) or Document(self.settings.shown(file), "\n")
+        return Kustomization(folder, mapping(document.value), document.locate, file)
 
     def closure(self, folders: list[str]) -> list[Kustomization]:
         """The kustomizations in these folders, and all that they include."""
@@ -85,3 +135,10 @@ class Kustomizations:
                 found[folder] = kustomization
                 waiting += kustomization.included[::-1]
         return list(found.values())
+
+
+def _text_or_nothing(path: str) -> str:
+    try:
+        return read_text(path)
+    except (Unreadable, ValueError):
+        return ""

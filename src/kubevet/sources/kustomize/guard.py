@@ -1,0 +1,91 @@
+"""Refuses a build that would use the network unasked, run a program, or write among the user's files."""
+
+import os
+import re
+from collections.abc import Iterator
+
+from kubevet.model.fields import mapping, text
+from kubevet.model.finding import Finding
+from kubevet.sources import rules
+from kubevet.sources.kustomize.parts import plugins
+from kubevet.sources.kustomize.tree import INCLUDES, NAMES_FILES, Kustomization, Kustomizations
+from kubevet.sources.urls import without_credentials
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps
+
+_URL = re.compile(r"[a-z+]+://", re.IGNORECASE)
+_REPOSITORY = re.compile(r"git::|[\w.-]+@[\w.-]+[:/]|github\.com[:/]", re.IGNORECASE)
+_CHART_FIELDS = ("helmCharts", "helmGlobals", "helmChartInflationGenerator")
+_FETCH = "pass --fetch to download it"
+
+
+def is_remote(layer: Kustomization, written: str) -> bool:
+    return bool(
+        _URL.match(written) or (_REPOSITORY.match(written) and not os.path.exists(layer.path(written)))
+    )
+
+
+def refusal(layers: list[Kustomization], tree: Kustomizations) -> Finding | None:
+    runs_helm = any(layer.charts for layer in layers)
+    for layer in layers:
+        configurations = plugins(layer, tree)
+        found = [*(each for one in configurations for each in _plugin(one, runs_helm))]
+        if runs_helm:
+            found += _charts(layer, tree.settings.fetch)
+        if not tree.settings.fetch:
+            found += _remote(layer, (*INCLUDES, *NAMES_FILES))
+            found += [each for one in configurations for each in _remote(one, tuple(one.data))]
+        if found:
+            return found[0]
+    return None
+
+
+def _refused(place: Location, message: str, advice: str | None = None) -> Finding:
+    return Finding.at(rules.RENDER_FAILED, place.without_excerpt(), without_credentials(message), advice)
+
+
+def _remote(layer: Kustomization, fields: tuple[str, ...]) -> Iterator[Finding]:
+    for steps, written in layer.entries(fields):
+        if is_remote(layer, written):
+            yield _refused(layer.locate(steps), f"{written} is remote, and --fetch was not given", _FETCH)
+
+
+def _plugin(configuration: Kustomization, runs_helm: bool) -> Iterator[Finding]:
+    kind, version = text(configuration.data.get("kind")), text(configuration.data.get("apiVersion"))
+    if kind and version and version != "builtin":
+        yield _refused(configuration.locate(("kind",)), f"{kind} is a plug-in, and kubevet runs none")
+    elif kind == "HelmChartInflationGenerator" and runs_helm:
+        yield _refused(
+            configuration.locate(("kind",)), f"{kind} is not run", "list the chart under helmCharts"
+        )
+
+
+def _charts(layer: Kustomization, may_fetch: bool) -> Iterator[Finding]:
+    for steps, value in layer.strings(_CHART_FIELDS):
+        field = str(steps[-1]).lower()
+        if steps[0] not in _CHART_FIELDS[:2]:
+            yield _refused(
+                layer.locate(steps[:1]), f"{steps[0]} is not run", "list the chart under helmCharts"
+            )
+        elif field == "confighome":
+            yield _refused(
+                layer.locate(steps), "configHome could make Helm run plug-ins, and kubevet runs none"
+            )
+        elif _is_misread(steps, field):
+            yield _refused(layer.locate(steps), f"{steps[-1]} is not spelt as Kustomize documents it")
+        elif field in ("name", "releasename") and len(steps) == 3 and value.startswith("-"):
+            yield _refused(layer.locate(steps), f"Helm would take this {steps[-1]} for an option")
+    home = text(mapping(layer.data, "helmGlobals").get("chartHome"))
+    for steps, chart, folder in layer.charts:
+        if chart.get("repo") and not os.path.isdir(folder):
+            name, place = text(chart.get("name")), layer.locate((*steps, "repo"))
+            if not may_fetch:
+                yield _refused(place, f'the chart "{name}" is remote, and --fetch was not given', _FETCH)
+            elif os.path.isabs(home):
+                yield _refused(place, f'the chart "{name}" would be written to chartHome', "make it relative")
+
+
+def _is_misread(steps: Steps, field: str) -> bool:
+    """Kustomize takes `Repo` for `repo`, which the checks here would then miss."""
+    known = {"repo": "repo", "name": "name", "version": "version", "charthome": "chartHome"}
+    return len(steps) <= 3 and known.get(field, steps[-1]) != steps[-1]

@@ -1,0 +1,85 @@
+"""Pieces of YAML that a kustomization names or holds, each with a way to find its lines."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
+
+from kubevet.model.fields import mapping, text
+from kubevet.sources.kustomize.tree import PLUGINS, RESOURCES, Kustomization, Kustomizations
+from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps, value_at
+from kubevet.syntax.stream import read_documents
+
+
+class Part(NamedTuple):
+    """A document in a file of its own, or in a string at `holder`."""
+
+    document: Document
+    tree: Kustomizations
+    holder: Callable[[], Location] | None = None
+
+    def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
+        return self._outer(self.document.locate(steps, on_key=on_key))
+
+    def locate_offset(self, offset: int) -> Location:
+        return self._outer(self.document.location_at(offset))
+
+    def _outer(self, inner: Location) -> Location:
+        """Only a literal block keeps its lines, which shows in the file having the same line there."""
+        if not self.holder:
+            return inner
+        holder, tree, document = self.holder(), self.tree, self.document
+        if not (holder.line and inner.line and inner.column):
+            return holder
+        path = tree.settings.absolute(holder.file)
+        lines = tree.once(("lines", path), lambda: tree.text(path).split("\n"))
+        own = document.text.split("\n")[inner.line - document.first_line]
+        number = holder.line + inner.line
+        if number > len(lines) or lines[number - 1].strip() != own.strip():
+            return holder
+        line = lines[number - 1]
+        column = inner.column + len(line.rstrip()) - len(own.rstrip())
+        return Location(holder.file, number, column, holder.source and line, column - 1)
+
+
+def in_file(path: str, tree: Kustomizations) -> list[Part]:
+    return [Part(document, tree) for document in tree.documents(path)]
+
+
+def inline(layer: Kustomization, steps: Steps, tree: Kustomizations) -> list[Part]:
+    written = text(value_at(layer.data, steps))
+    documents = tree.once(("inline", written), lambda: read_documents("", written))
+    holder = partial(layer.locate, steps)
+    return [Part(each, tree, holder) for each in documents if each.fault or each.value is not None]
+
+
+def named_or_inline(layer: Kustomization, steps: Steps, tree: Kustomizations) -> list[Part]:
+    """What a string stands for that is either a file's name or YAML."""
+    written = text(value_at(layer.data, steps))
+    if "\n" in written or written.startswith("{"):
+        return inline(layer, steps, tree)
+    return in_file(layer.path(written), tree)
+
+
+def objects(value: Any, steps: Steps = ()) -> Iterator[tuple[Steps, Any]]:
+    """The objects in a document, with each List taken apart."""
+    if text(mapping(value).get("kind")).endswith("List") and type(value.get("items")) is list:
+        for index, item in enumerate(value["items"]):
+            yield from objects(item, (*steps, "items", index))
+    elif type(value) is dict:
+        yield steps, value
+
+
+def plugins(
+    layer: Kustomization, tree: Kustomizations, fields: tuple[str, ...] = PLUGINS
+) -> list[Kustomization]:
+    """The configurations under `generators`, `transformers` and `validators`."""
+    parts = []
+    for steps, written in layer.strings(fields):
+        parts += named_or_inline(layer, steps, tree)
+        for nested in tree.closure([layer.path(written)]):
+            parts += [
+                part for _, name in nested.entries(RESOURCES) for part in in_file(nested.path(name), tree)
+            ]
+    return [Kustomization(layer.folder, mapping(part.document.value), part.locate) for part in parts]

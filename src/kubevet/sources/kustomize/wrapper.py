@@ -1,0 +1,96 @@
+"""Runs `kustomize` on a temporary kustomization around a root, which asks for each object's origin."""
+
+import json
+import os
+import shutil
+import tempfile
+from typing import NamedTuple
+
+from kubevet.model.fields import Json, texts
+from kubevet.sources import tools
+from kubevet.sources.files import Unreadable, as_text
+from kubevet.sources.kustomize.tree import INCLUDES, Kustomization, Kustomizations
+from kubevet.sources.plans import Build
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps
+
+
+class Output(NamedTuple):
+    text: str
+    error: str | None
+    folder: str  # where the wrapper stood
+    copy: str  # what stood before each of the user's paths, if a copy was built
+
+    def source(self, written: str) -> str:
+        """The user's file that a path from the wrapper means."""
+        return os.path.normpath(os.path.join(self.folder, written)).removeprefix(self.copy)
+
+
+def wrapper_of(plan: Build, tree: Kustomizations) -> Kustomization:
+    root = tree.at(plan.folder)
+    data: Json = {**plan.overlay, "resources": list(plan.resources)}
+    if root and root.is_component:
+        data["components"] = [plan.folder, *texts(data.get("components"))]
+    elif root or not os.path.isdir(plan.folder):
+        data["resources"] = [plan.folder]
+    managed = root is not None and "managedByLabel" in texts(root.data.get("buildMetadata"))
+    data["buildMetadata"] = ["originAnnotations", *["managedByLabel"] * managed]
+
+    def locate(steps: Steps) -> Location:
+        if plan.locate and steps and steps[0] in plan.overlay:
+            return plan.locate(steps)
+        return plan.asked_at or (root.locate(()) if root else Location(tree.settings.shown(plan.folder)))
+
+    return Kustomization(plan.folder, data, locate)
+
+
+def run(plan: Build, layers: list[Kustomization], tree: Kustomizations) -> Output:
+    """`layers` are the wrapper and all that it includes."""
+    is_free = bool(plan.locate or plan.resources or plan.overlay)
+    key = ("build", json.dumps(layers[0].data, sort_keys=True), is_free)
+    return tree.once(key, lambda: _run(layers, is_free, tree.settings.fetch))
+
+
+def _run(layers: list[Kustomization], is_free: bool, may_fetch: bool) -> Output:
+    is_standalone = tools.is_installed("kustomize") or not tools.is_installed("kubectl")
+    command = ["kustomize", "build"] if is_standalone else ["kubectl", "kustomize"]
+    if is_free:
+        command.append("--load-restrictor=LoadRestrictionsNone")
+    charts = [folder for layer in layers for _, _, folder in layer.charts]
+    if charts:
+        command.append("--enable-helm")
+    environment = {"GIT_TERMINAL_PROMPT": "0"} if may_fetch else {"GIT_ALLOW_PROTOCOL": "none"}
+    with tempfile.TemporaryDirectory(prefix="kubevet-") as temporary:
+        folder = os.path.join(os.path.realpath(temporary), "wrapper")
+        # Kustomize pulls a chart into the folder of the kustomization that names it.
+        copy = "" if all(map(os.path.isdir, charts)) else os.path.join(os.path.dirname(folder), "copy")
+        try:
+            if copy:
+                _copy(layers, copy)
+            _write(layers[0].data, folder, copy)
+            text = as_text(tools.run([*command, folder], environment=environment))
+        except (tools.ToolError, Unreadable, OSError) as error:
+            return Output("", str(error), folder, copy)
+    return Output(text, None, folder, copy)
+
+
+def _write(data: Json, folder: str, copy: str) -> None:
+    # Kustomize takes no absolute path for a folder.
+    relative = {
+        field: [os.path.relpath(copy + path, folder) if os.path.isabs(path) else path for path in paths]
+        for field in INCLUDES
+        if (paths := texts(data.get(field)))
+    }
+    os.mkdir(folder)
+    with open(os.path.join(folder, "kustomization.yaml"), "w", encoding="utf-8", errors="replace") as file:
+        json.dump(data | relative, file, ensure_ascii=False)
+
+
+def _copy(layers: list[Kustomization], copy: str) -> None:
+    for layer in layers:
+        for path in filter(os.path.isfile, (layer.file, *layer.listed)):
+            os.makedirs(os.path.dirname(copy + path), exist_ok=True)
+            shutil.copyfile(path, copy + path)
+        for _, _, chart in layer.charts:
+            if os.path.isdir(chart):
+                shutil.copytree(chart, copy + chart, dirs_exist_ok=True, copy_function=shutil.copyfile)
