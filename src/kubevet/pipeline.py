@@ -93,6 +93,8 @@ def _run_kubik(
         findings = []  # the rules that they miss were left out on request
     kubik = Kubik([rule for rule in rules if severities.severity(rule)])
     for in_target, found in zip(by_target.values(), kubik.run(run.clusters), strict=True):
+        if run.live:
+            run.live.soften(found)
         in_target += graded([*findings, *found], severities)
     report.failures += kubik.failures
     report.notices += kubik.notices

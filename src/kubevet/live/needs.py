@@ -7,6 +7,7 @@ from kubevet.graph.graph import Graph
 from kubevet.graph.index import PODS
 from kubevet.graph.links import Link, Tables
 from kubevet.model import kinds
+from kubevet.model.fields import mapping, text
 from kubevet.model.kinds import WORKLOADS, bare_kind
 from kubevet.model.manifest import Manifest
 from kubevet.sources.live.store import Need
@@ -80,7 +81,11 @@ def stored_rules(places: Places) -> Iterator[Need]:
 
 
 def audited(tables: Tables, places: Places) -> Iterator[Need]:
-    return _each([*_linking(tables), *_ALSO_AUDITED], places)
+    for need in _each([*_linking(tables), *_ALSO_AUDITED], places):
+        if need.namespace and need.kind == "Namespace":
+            yield Need("Namespace", None, need.namespace)
+        elif not (need.namespace and kinds.is_cluster_scoped(need.kind)):
+            yield need
 
 
 def named_in(script: str, served: Collection[str], tables: Tables, places: Places) -> Iterator[Need]:
@@ -97,6 +102,18 @@ def named_in(script: str, served: Collection[str], tables: Tables, places: Place
     if re.search("NeededBy|needed_by", script):
         named += _linking(tables)
     return _each(named, [None] if _LOOKS_EVERYWHERE.search(script) else places)
+
+
+def of_kubik_rule(
+    rule: Manifest, served: Collection[str], tables: Tables, places: Places
+) -> tuple[list[Need], list[Need]]:
+    """What its target needs, and what its other scripts look up."""
+    spec = rule.spec
+    is_clustered = spec.get("globalCache") or mapping(spec, "application").get("clustered")
+    places = [None] if is_clustered else [rule.namespace] if rule.kind == "Rule" else places
+    others = "\n".join(str(spec.get(key)) for key in ("globalCache", "cache", "rule", "values"))
+    targets = named_in(text(spec.get("target")), served, tables, places)
+    return list(targets), list(named_in(others, served, tables, places))
 
 
 def _linking(tables: Tables) -> set[str]:

@@ -10,12 +10,12 @@ from kubevet.errors import InputError
 from kubevet.graph.cluster import Cluster
 from kubevet.graph.graph import Graph
 from kubevet.graph.index import Index
-from kubevet.graph.links import LinkReader
+from kubevet.graph.links import LinkReader, Tables
 from kubevet.live import needs
 from kubevet.live.beneath import left_by
 from kubevet.live.findings import as_served, defined_kinds, not_listed
 from kubevet.model.bundle import bundle, minor_of
-from kubevet.model.fields import mapping, text
+from kubevet.model.fields import text
 from kubevet.model.finding import Finding
 from kubevet.model.kinds import CRD, KUBIK_GROUP
 from kubevet.model.manifest import Manifest, Target
@@ -42,6 +42,7 @@ class Overlay:
         self.findings: list[Finding] = []
         self.rules: list[Manifest] = []  # the Kubik documents that the cluster stores
         self.audited: set[Manifest] = set()
+        self._lookups: dict[str, list[Need]] = {}  # of each Kubik rule
         self._nearby: list[str] = []  # the namespaces to try for a user who may not list all
         if client.namespace and not has_namespace:
             settings.default_namespace = client.namespace  # as kubectl would apply it
@@ -74,12 +75,7 @@ class Overlay:
         if self._command == "check" and not settings.skip_remote_rules:
             self._fetch(needs.stored_rules(places))
             self.rules = [manifest for manifest in store.objects if manifest.group == KUBIK_GROUP]
-        served = self._discovery.kinds(self._minor)
-        wanted = [
-            need
-            for script, is_clustered in self._scripts(inputs)
-            for need in needs.named_in(script, served, reader.tables, [None] if is_clustered else places)
-        ]
+        wanted = list(self._asked_by_rules(inputs, reader.tables, places))
         wanted += needs.audited(reader.tables, places) if settings.include_remote_targets else ()
         self._fetch([*wanted, *(definitions if self._command in ("check", "lint") else ())])
         if settings.include_remote_targets:
@@ -103,6 +99,18 @@ class Overlay:
     def validity(self, findings: list[Finding], cluster: Cluster) -> list[Finding]:
         return as_served(findings, cluster, self._discovery)
 
+    def soften(self, findings: Iterable[Finding]) -> None:
+        """A Kubik rule takes what it could not look up for absent, so its errors there are not proven."""
+        blind = {
+            (rule, need.namespace)
+            for rule, lookups in self._lookups.items()
+            for need in lookups
+            if not self._store.knows(need)
+        }
+        for finding in findings:
+            if not blind.isdisjoint([(finding.rule, None), (finding.rule, finding.namespace)]):
+                finding.severity = "warning"
+
     def _fetch(self, wanted: Iterable[Need]) -> None:
         self._store.fetch(wanted, self._nearby)
 
@@ -122,28 +130,25 @@ class Overlay:
                     definitions.add(Need(CRD, None, f"{resource.plural}.{manifest.group}"))
         return definitions
 
-    def _scripts(self, inputs: Inputs) -> Iterator[tuple[str, bool]]:
-        """The text of each rule or query, and whether it runs outside any namespace."""
-        settings = self._settings
-        yield self._expression, False
+    def _asked_by_rules(self, inputs: Inputs, tables: Tables, places: needs.Places) -> Iterator[Need]:
+        settings, served = self._settings, self._discovery.kinds(self._minor)
+        yield from needs.named_in(self._expression, served, tables, places)
         if self._command != "check":
             return
         python_files, kubik_files = rule_files(settings)
-        yield from ((Path(file).read_text("utf-8", "replace"), False) for file in python_files)
+        for file in python_files:
+            yield from needs.named_in(Path(file).read_text("utf-8", "replace"), served, tables, places)
         local = [] if settings.skip_local_rules else [*inputs.library_rules, *inputs.manifests]
-        for rule in (*configured_documents(kubik_files, settings), *self.rules, *local):
-            spec = rule.spec
-            if rule.group == KUBIK_GROUP and spec.get("disabled") is not True:
-                parts = [str(spec.get(key)) for key in ("target", "globalCache", "cache", "rule", "values")]
-                yield (
-                    "\n".join(parts),
-                    bool(spec.get("globalCache") or mapping(spec, "application").get("clustered")),
-                )
+        for rule in (*self.rules, *configured_documents(kubik_files, settings), *local):
+            if rule.group == KUBIK_GROUP and rule.spec.get("disabled") is not True:
+                targets, lookups = needs.of_kubik_rule(rule, served, tables, places)
+                self._lookups[f"kubik.{rule.name}"] = lookups
+                yield from (*targets, *lookups)
 
     def _is_audited(self, manifest: Manifest) -> bool:
         home = manifest.name if manifest.group_kind == "Namespace" else manifest.namespace
         return (
-            home in (self._settings.namespaces or [home])
+            (not self._settings.namespaces or home in self._settings.namespaces)
             and manifest.group_kind != CRD
             and manifest.group != KUBIK_GROUP
             and manifest.labels.keys().isdisjoint(_OWN_LABELS)

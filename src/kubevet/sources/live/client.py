@@ -31,8 +31,11 @@ class Refused(Exception):
 
 class Client:
     def __init__(self, settings: Settings) -> None:
+        kubeconfig = settings.kubeconfig and settings.absolute(os.fspath(settings.kubeconfig))
+        if kubeconfig and not os.path.isfile(kubeconfig):
+            raise InputError(f"--kubeconfig: no such file: {settings.kubeconfig}")
         flags = {
-            "kubeconfig": settings.kubeconfig and settings.absolute(os.fspath(settings.kubeconfig)),
+            "kubeconfig": kubeconfig,
             "context": settings.context,
             "insecure-skip-tls-verify": settings.k8s_skip_tls_verify and "true",
         }
