@@ -1,9 +1,57 @@
 """A chart as the command line names it."""
 
+import os
+import re
+
+from kubevet.errors import InputError, UsageError
 from kubevet.model.settings import Settings
 from kubevet.sources.plans import Release
+from kubevet.sources.urls import without_credentials
+
+_PREFIX = "@helm@"
+_SUFFIXES = "@values=FILE, @set=KEY=VALUE, @namespace=NAME, @release-name=NAME, @crds=include and @crds=skip"
+_REMOTE = re.compile(r"(?:https?|oci)://.+|\w[\w.-]*/\w[\w.-]*(?<!\.tgz)")
+# In a URL or a value, an @ starts a suffix only if a key follows.
+_NEXT_SUFFIX = r"@(?=[\w-]+=)"
 
 
 def release_of(argument: str, settings: Settings) -> Release | None:
     """None if the argument is not the `@helm@` form, a chart's path with suffixes, or a packaged chart."""
-    return None
+    written = argument.removeprefix(_PREFIX)
+    ends = [len(written), *(at for at in reversed(range(len(written))) if written[at] == "@")]
+    for end in ends:
+        path = settings.absolute(written[:end])
+        if end and (chart := _chart_at(path)):
+            return _with_suffixes(Release(chart), written[end:], settings)
+        if written == argument and end == len(written) and os.path.exists(path):
+            return None
+    if written == argument:
+        return None
+    chart = re.split(_NEXT_SUFFIX if "://" in written else "@", written)[0]
+    if not _REMOTE.fullmatch(chart) or os.path.exists(settings.absolute(chart)):
+        raise InputError(f"no such chart: {without_credentials(chart)}")
+    return _with_suffixes(Release(chart, is_remote=True), written[len(chart) :], settings)
+
+
+def _chart_at(path: str) -> str | None:
+    if os.path.basename(path) == "Chart.yaml":
+        path = os.path.dirname(path)
+    return path if os.path.isfile(path if path.endswith(".tgz") else f"{path}/Chart.yaml") else None
+
+
+def _with_suffixes(release: Release, suffixes: str, settings: Settings) -> Release:
+    for suffix in re.split(_NEXT_SUFFIX, suffixes):
+        key, _, value = suffix.partition("=")
+        if key == "values" and value:
+            release = release._replace(values=[*release.values, settings.absolute(value)])
+        elif key == "set" and "=" in value:
+            release = release._replace(sets=[*release.sets, value])
+        elif key == "namespace" and value and "@" not in value:
+            release = release._replace(namespace=value)
+        elif key == "release-name" and value and "@" not in value:
+            release = release._replace(name=value)
+        elif key == "crds" and value in ("include", "skip"):
+            release = release._replace(includes_crds=value == "include")
+        elif suffix:
+            raise UsageError(f"cannot use the suffix @{key.lstrip('@')}; a chart takes {_SUFFIXES}")
+    return release

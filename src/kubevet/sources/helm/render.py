@@ -1,30 +1,175 @@
 """Renders one release of a chart."""
 
 import os
+import re
+import tempfile
+from collections import Counter
 from collections.abc import Sequence
+from functools import cache, partial
 
+from kubevet.errors import InputError
+from kubevet.model.bundle import minor_of
+from kubevet.model.fields import mapping
 from kubevet.model.finding import Finding
-from kubevet.model.manifest import Origin, Unit
+from kubevet.model.manifest import Unit
 from kubevet.model.settings import Settings
 from kubevet.sources import rules, tools
-from kubevet.sources.files import as_text
+from kubevet.sources.helm import failure, stand_ins
+from kubevet.sources.helm.alignment import Output, Trace
+from kubevet.sources.helm.chart import Chart, ChartError, read_chart, unpack
+from kubevet.sources.helm.dependencies import complete
+from kubevet.sources.helm.origin import Templated
+from kubevet.sources.helm.program import complaint, helm, pull
+from kubevet.sources.helm.values import Layers
+from kubevet.sources.helm.workspace import TRACER, VALUES_PROBE, Workspace, report_in
 from kubevet.sources.objects import harvest
 from kubevet.sources.plans import Release
-from kubevet.syntax.location import Location
+from kubevet.sources.urls import without_credentials
+from kubevet.syntax.document import may_hold_secret
 from kubevet.syntax.stream import read_documents
+
+_HEADING = re.compile(r"\n---\n# Source: (.*)\n")
+_LONGEST_RELEASE_NAME = 53
 
 
 def render(release: Release, custom_apis: Sequence[str], settings: Settings) -> Unit:
-    name = release.name or os.path.basename(release.chart)
-    unit = Unit("chart", settings.shown(release.chart), package=name)
+    shown = without_credentials(release.chart) if release.is_remote else settings.shown(release.chart)
+    unit = Unit("chart", shown, package=release.name or os.path.basename(without_credentials(release.chart)))
     unit.namespace = release.namespace or settings.default_namespace
-    place = Location(f"{unit.path}/Chart.yaml", 1, 1)
+    stems = [os.path.splitext(os.path.basename(file))[0] for file in release.values if isinstance(file, str)]
+    unit.variant = "+".join(stems) or release.name or release.namespace or ""
     try:
-        output = tools.run(
-            ["helm", "template", "--include-crds", "-n", unit.namespace, "--", name, release.chart]
-        )
-    except tools.ToolError as error:
-        unit.fail(Finding.at(rules.RENDER_FAILED, place, str(error)))
-        return unit
-    harvest(read_documents(unit.path, as_text(output)), unit, lambda *_: Origin(place.file)).add_to(unit)
+        chart = _chart_of(release, shown)
+        unit.chart = chart.metadata
+        unit.package = release.name or _release_name(chart.name)
+        if not chart.is_library:
+            layers = Layers(release, chart, settings)
+            complete(chart, settings)
+            with tempfile.TemporaryDirectory(prefix="kubevet-") as folder:
+                _render(unit, release, chart, layers, folder, custom_apis, settings)
+    except ChartError as error:
+        is_general = release.asked_at and error.place.line == 1 and error.place.file.endswith("Chart.yaml")
+        place = release.asked_at if release.asked_at and is_general else error.place
+        unit.fail(Finding.at(rules.RENDER_FAILED, place.without_excerpt(), str(error), error.advice))
     return unit
+
+
+def _chart_of(release: Release, shown: str) -> Chart:
+    if not release.is_remote:
+        return read_chart(release.chart, shown)
+    try:
+        return unpack(pull(release.chart), shown)
+    except tools.ToolError as error:
+        raise InputError(f"cannot get the chart {shown}: {error}") from None
+
+
+def _release_name(chart: str) -> str:
+    labels = (label.strip("-") for label in re.sub(r"[^a-z0-9.]", "-", chart.lower()).split("."))
+    return ".".join(filter(None, labels))[:_LONGEST_RELEASE_NAME].rstrip("-.") or "release"
+
+
+def _render(
+    unit: Unit,
+    release: Release,
+    chart: Chart,
+    layers: Layers,
+    folder: str,
+    custom_apis: Sequence[str],
+    settings: Settings,
+) -> None:
+    minor = minor_of(settings.k8s_version)
+    patch = re.match(r"v?1\.\d+\.(\d+)", str(settings.k8s_version))
+    apis = [*stand_ins.served_apis(minor), *filter(re.compile(r"[\w./-]+").fullmatch, custom_apis)]
+    try:
+        workspace = Workspace(chart, folder, apis, may_fetch=settings.fetch)
+        for number, given in enumerate(layers.given):
+            workspace.write(f"values-{number}.yaml", given.text)
+    except (OSError, UnicodeError) as error:
+        raise ChartError(
+            f"cannot copy the chart: {getattr(error, 'strerror', 'bad text')}", chart.place
+        ) from None
+    arguments = [
+        *(
+            "template",
+            f"--namespace={unit.namespace}",
+            f"--kube-version=1.{minor}.{patch[1] if patch else 0}",
+        ),
+        *(f"--api-versions={api}" for api in apis),
+        *(f"--values=values-{number}.yaml" for number in range(len(layers.given))),
+        *(f"--set={pair}" for pair in release.sets),
+        *(["--include-crds"] if release.includes_crds else []),
+        *("--", str(unit.package), os.path.join(".", "chart")),
+    ]
+    try:
+        output = _output(arguments, workspace)
+    except tools.ToolError as error:
+        unit.secrets = layers.credentials()
+        said = complaint(error)
+        raise failure.explain(
+            said, workspace, layers, _trace_of_bad_yaml(said, arguments, workspace)
+        ) from None
+    _collect(output.decode(errors="replace").replace("\r\n", "\n"), unit, workspace, layers)
+    unit.values, unit.secrets = layers.merged, layers.credentials()
+    _tell_random_names_apart(unit)
+
+
+def _output(arguments: list[str], workspace: Workspace) -> bytes:
+    workspace.trace()
+    try:
+        return helm(arguments, workspace.folder)
+    except tools.ToolError as error:
+        if TRACER not in str(error):
+            raise
+    workspace.stop_tracing()
+    return helm(arguments, workspace.folder)
+
+
+def _trace_of_bad_yaml(said: str, arguments: list[str], workspace: Workspace) -> Trace | None:
+    if not (match := failure.BAD_YAML.match(said)) or not (source := workspace.sources.get(match[1])):
+        return None
+    workspace.trace(by_failing=True)
+    record = None
+    try:
+        helm(arguments, workspace.folder)
+    except tools.ToolError as error:
+        record = mapping(report_in(complaint(error))).get(match[1])
+    return Trace(source, lambda: record)
+
+
+def _collect(output: str, unit: Unit, workspace: Workspace, layers: Layers) -> None:
+    headed = _HEADING.split("\n" + output)
+    parts: list[tuple[str, str]] = []
+    reports = {}
+    for name, text in zip(headed[1::2], headed[2::2], strict=True):
+        if name in workspace.sources:
+            parts.append((name, text))
+        elif name.endswith((TRACER, VALUES_PROBE)):
+            reports[name.partition("/")[2]] = text
+        elif parts:  # the heading is a comment in a file of crds/
+            parts[-1] = (parts[-1][0], f"{parts[-1][1]}\n---\n# Source: {name}\n{text}")
+    layers.merged = mapping(report_in(reports.get(VALUES_PROBE, "")))
+    records = cache(lambda: mapping(report_in(reports.get(TRACER, ""))))
+
+    def record_of(name: str) -> str | None:
+        return records().get(name)
+
+    traces = {name: Trace(workspace.sources[name], partial(record_of, name)) for name, _ in parts}
+    repeats: Counter[tuple[str, str]] = Counter()
+    for name, text in parts:
+        trace = traces[name]
+        trace.is_secret |= may_hold_secret(text)
+        part = Output(text, trace, repeats[name, text.strip()])
+        repeats[name, text.strip()] += 1
+        documents = read_documents(trace.source.shown, text + "\n")
+        harvest(documents, unit, partial(Templated, part, layers), is_meant=True).add_to(unit)
+
+
+def _tell_random_names_apart(unit: Unit) -> None:
+    """Names that chance would have kept apart share one stand-in."""
+    seen: Counter[object] = Counter()
+    for manifest in unit.manifests:
+        key, name = manifest.key, manifest.metadata.get("name")
+        if seen[key] and type(name) is str and stand_ins.is_in(name):
+            suffix = str(seen[key])
+            manifest.name = manifest.metadata["name"] = name[: -len(suffix)] + suffix
+        seen[key] += 1

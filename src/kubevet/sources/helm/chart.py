@@ -1,0 +1,156 @@
+"""A chart's files and subcharts, held in memory so that the user's own are only read."""
+
+import io
+import os
+import posixpath
+import tarfile
+import zlib
+from collections.abc import Iterator
+from functools import cached_property
+
+from kubevet import limits
+from kubevet.model.fields import Json, mapping, records, text
+from kubevet.sources.ignore_files import Patterns, is_ignored, lines_of
+from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
+from kubevet.syntax.stream import read_documents
+
+_TOO_LARGE = f"the chart is over the limit of {limits.FILE_BYTES >> 20} MB"
+
+
+class ChartError(Exception):
+    """Why a chart cannot be rendered. The message quotes no value."""
+
+    def __init__(self, message: str, place: Location, advice: str | None = None) -> None:
+        super().__init__(message)
+        self.place = place.without_excerpt()
+        self.advice = advice
+
+
+class Chart:
+    """`shown` is its folder as reports give it, and `folder` the real one, unless it is packaged."""
+
+    def __init__(self, shown: str, files: dict[str, bytes], folder: str | None = None) -> None:
+        self.shown = shown
+        self.folder = folder
+        self.files: dict[str, bytes] = {}
+        self.subcharts: list[Chart] = []
+        nested: dict[str, dict[str, bytes]] = {}
+        for path, content in sorted(files.items()):
+            top, _, rest = path.partition("/")
+            name, _, inner = rest.partition("/")
+            if top != "charts" or name.startswith((".", "_")):
+                self.files[path] = content
+            elif inner:
+                nested.setdefault(name, {})[inner] = content
+            elif name.endswith(".tgz"):
+                self.subcharts.append(unpack(content, self.path_of(path)))
+        self.subcharts += [
+            Chart(self.path_of(f"charts/{name}"), own, folder and os.path.join(folder, "charts", name))
+            for name, own in nested.items()
+        ]
+
+    def path_of(self, file: str) -> str:
+        return file if self.shown == "." else f"{self.shown}/{file}"
+
+    def text(self, file: str) -> str:
+        return self.files.get(file, b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+
+    def document(self, file: str) -> Document:
+        documents = read_documents(self.path_of(file), self.text(file))
+        written = (document for document in documents if document.fault or document.value is not None)
+        return next(written, Document(self.path_of(file), ""))
+
+    @property
+    def place(self) -> Location:
+        return Location(self.path_of("Chart.yaml"), 1, 1)
+
+    @cached_property
+    def metadata(self) -> Json:
+        return mapping(self.document("Chart.yaml").value)
+
+    @property
+    def name(self) -> str:
+        return text(self.metadata.get("name"))
+
+    @property
+    def is_library(self) -> bool:
+        return self.metadata.get("type") == "library"
+
+    @cached_property
+    def requirements(self) -> Document:
+        return self.document("requirements.yaml" if "requirements.yaml" in self.files else "Chart.yaml")
+
+    @property
+    def dependencies(self) -> list[tuple[int, Json]]:
+        return list(records(mapping(self.requirements.value).get("dependencies")))
+
+    @cached_property
+    def defaults(self) -> Document:
+        return self.document("values.yaml")
+
+    def family(self) -> Iterator["Chart"]:
+        yield self
+        for subchart in self.subcharts:
+            yield from subchart.family()
+
+    def mounts(self, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], "Chart"]]:
+        """Itself and its subcharts, each under every path of names or aliases that it is installed as."""
+        yield keys, self
+        for subchart in self.subcharts:
+            entries = [entry for _, entry in self.dependencies if entry.get("name") == subchart.name]
+            if sum(other.name == subchart.name for other in self.subcharts) > 1:
+                version = subchart.metadata.get("version")
+                entries = [entry for entry in entries if entry.get("version") == version]
+            for key in dict.fromkeys(text(entry.get("alias")) or subchart.name for entry in entries or [{}]):
+                yield from subchart.mounts((*keys, key))
+
+
+def read_chart(path: str, shown: str) -> Chart:
+    try:
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                return unpack(file.read(limits.FILE_BYTES), shown)
+        ignored = [Patterns(path, [*lines_of(os.path.join(path, ".helmignore")), ".git/", "/.helmignore"])]
+        files, size = {}, 0
+        for entry in _files_under(path, ignored, ()):
+            if (size := size + entry.stat().st_size) > limits.FILE_BYTES:
+                raise ChartError(_TOO_LARGE, Chart(shown, {}).place)
+            with open(entry.path, "rb") as file:
+                files[entry.path[len(path) + 1 :].replace(os.sep, "/")] = file.read()
+        return Chart(shown, files, path)
+    except OSError as error:
+        name = os.path.relpath(error.filename or path, os.path.dirname(path))
+        raise ChartError(f"cannot read {name}: {error.strerror}", Chart(shown, {}).place) from None
+
+
+def _files_under(folder: str, ignored: list[Patterns], above: tuple[str, ...]) -> Iterator[os.DirEntry[str]]:
+    if (real := os.path.realpath(folder)) in above:
+        return
+    with os.scandir(folder) as scan:
+        entries = list(scan)
+    for entry in entries:
+        if entry.is_dir() and not is_ignored(entry.path + os.sep, ignored):
+            yield from _files_under(entry.path, ignored, (*above, real))
+        elif entry.is_file() and not is_ignored(entry.path, ignored):
+            yield entry
+
+
+def unpack(archive: bytes, shown: str) -> Chart:
+    files, top, size = {}, "", 0
+    place = Location(shown, 1, 1)
+    try:
+        with tarfile.open(fileobj=io.BytesIO(archive), mode="r:gz") as tar:
+            for member in tar:
+                if (size := size + member.size + tarfile.BLOCKSIZE) > limits.FILE_BYTES:
+                    raise ChartError(_TOO_LARGE, place)
+                folder, _, path = posixpath.normpath(member.name.replace("\\", "/")).partition("/")
+                if folder in ("", "..") or os.path.splitdrive(path)[0]:
+                    raise ChartError("the archive holds a path that leads out of the chart", place)
+                if path and member.isfile() and (content := tar.extractfile(member)):
+                    top, files[path] = folder, content.read()
+    except (tarfile.TarError, OSError, EOFError, zlib.error):
+        raise ChartError("this is no gzipped tar archive, or it is damaged", place) from None
+    if "Chart.yaml" not in files:
+        raise ChartError("the archive holds no Chart.yaml", place)
+    return Chart(f"{shown}/{top}", files)

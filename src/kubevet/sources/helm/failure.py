@@ -1,0 +1,127 @@
+"""Turns Helm's complaint into a short message at a line of the user's files."""
+
+import os
+import re
+
+from kubevet.model.secrets import MASK, Scrubber
+from kubevet.sources.helm.alignment import Trace
+from kubevet.sources.helm.chart import ChartError
+from kubevet.sources.helm.values import Layers
+from kubevet.sources.helm.workspace import Source, Workspace
+from kubevet.sources.urls import without_credentials
+from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
+from kubevet.syntax.stream import read_documents
+
+BAD_YAML = re.compile(r"YAML parse error on (.+?): ")
+_PLACE = re.compile(r"([^\s(\"]+/templates/[^:\n\"]+):(\d+)(?::\d+)?\)?:?")
+_EXECUTING = re.compile(r'executing "[^"]*" at <(.*?)>:\s', re.DOTALL)
+_LONGEST = 300
+_SHORTEST_CREDENTIAL = 4
+
+
+def explain(said: str, workspace: Workspace, layers: Layers, trace: Trace | None) -> ChartError:
+    """`trace` is that of the template whose output is no YAML, if that is the complaint."""
+    said = said.replace(os.path.join(workspace.folder, ""), "")
+    message, place, source = (
+        (trace and _in_output(said, trace))
+        or _in_template(said, workspace)
+        or _in_values(said, workspace, layers)
+        or _against_schema(said, workspace, layers)
+        or (said, workspace.chart.place, None)
+    )
+    if "--set data" in message:
+        message = re.sub(r'"[^"]*"', MASK, message)
+    # What the chart's author wrote in the template is no secret, even if some value is the same.
+    written = source.text if source else ""
+    message = Scrubber(value for value in layers.texts() if value not in written)(message)
+    message = Scrubber(layers.credentials(), _SHORTEST_CREDENTIAL)(message)
+    message = " ".join(without_credentials(message).split()) or "the template fails"
+    return ChartError(message if len(message) <= _LONGEST else f"{message[:_LONGEST]}...", place)
+
+
+_Explained = tuple[str, Location, Source | None] | None
+
+
+def _in_output(said: str, trace: Trace) -> _Explained:
+    for text, starts in trace.documents.items():
+        for document in read_documents("", text + "\n") if trace.is_exact else ():
+            if fault := document.fault:
+                offset = starts[0] + min(
+                    max(text.find(document.text.rstrip()), 0) + fault.offset, len(text) - 1
+                )
+                return f"the template's output is not valid YAML: {fault.message}", trace.place(offset), None
+    detail = re.search(
+        r"cannot unmarshal (\w+) into Go (?:struct field \S*?\.?(metadata\S*|kind|apiVersion))?", said
+    )
+    place = Location(trace.source.shown, 1, 1)
+    if not detail:
+        return "the template's output is not valid YAML", place, None
+    what = f"{detail[2]} holds a value" if detail[2] else "a document is a value"
+    for text, starts in trace.documents.items() if trace.is_exact else ():
+        document = Document("", text + "\n").parse()
+        if (offset := _misfit(document)) is not None:
+            place = trace.place(starts[0] + offset)
+            break
+    return f"in the template's output, {what} of the wrong type ({detail[1]})", place, None
+
+
+def _misfit(document: Document) -> int | None:
+    """Where a document has the wrong shape for the few fields that Helm itself reads."""
+    value, steps = document.value, ["metadata", "annotations"]
+    for depth in range(len(steps) + 1):
+        if type(value) is not dict:
+            return None if value is None else document.offsets(tuple(steps[:depth]))[0]
+        if depth < len(steps):
+            value = value.get(steps[depth])
+    nested = [key for key, item in value.items() if isinstance(item, dict | list)]
+    return document.offsets((*steps, nested[0]))[0] if nested else None
+
+
+def _in_template(said: str, workspace: Workspace) -> _Explained:
+    places = [match for match in _PLACE.finditer(said) if match[1] in workspace.sources]
+    if not places:
+        return None
+    # The last is the innermost, except where a parse error points back at the start of its block.
+    match = places[0] if said.startswith(("parse error", "execution error")) else places[-1]
+    source, message = workspace.sources[match[1]], said[match.end() :]
+    if calls := list(_EXECUTING.finditer(message)):
+        expression, message = calls[-1][1], message[calls[-1].end() :]
+        if re.fullmatch(r"[$.][\w.]*", expression):
+            message = f"{expression}: {message.strip()}"
+    message = re.sub(r"(?: started)? at \S+/templates/\S+:\d+", "", message)
+    # `tpl` quotes the whole value that it was given.
+    message = re.sub(r'(?:for|template) "(?:[^"\\]|\\.)*":', "of a value:", message)
+    return message, Location(source.shown, int(match[2]), 1), source
+
+
+def _in_values(said: str, workspace: Workspace, layers: Layers) -> _Explained:
+    if match := re.match(r"failed to parse values-(\d+)\.yaml", said):
+        documents = layers.given[int(match[1])].documents
+    elif match := re.search(r"cannot load (values|Chart|requirements)\.yaml", said):
+        documents = [chart.document(f"{match[1]}.yaml") for chart in workspace.chart.family()]
+    else:
+        return None
+    for document in documents:
+        if fault := document.fault:
+            return f"this is not valid YAML: {fault.message}", document.location_at(fault.offset), None
+        if document.value is not None and type(document.value) is not dict:
+            return "this file must hold a mapping", document.location_at(0), None
+    if documents and "values" in match[0]:
+        return "Helm cannot read these values", Location(documents[0].file, 1, 1), None
+    return None
+
+
+def _against_schema(said: str, workspace: Workspace, layers: Layers) -> _Explained:
+    faults = sorted(re.findall(r"^- at '(.*?)': (.*)", said, re.MULTILINE))
+    if not faults:
+        return None
+    pointer, reason = faults[0]
+    steps = tuple(int(step) if step.isdecimal() else step for step in pointer.split("/")[1:])
+    is_own = re.findall(r"^(\S+):$", said, re.MULTILINE) == [workspace.chart.name]
+    place = layers.source(steps) if is_own and steps else None
+    reason = re.sub(r"^'.*' (?=does not match|is not valid)", "the value ", reason)
+    message = (
+        f"the values do not meet values.schema.json: {'.'.join(map(str, steps)) or 'at the top'}: {reason}"
+    )
+    return message, place or workspace.chart.place, None

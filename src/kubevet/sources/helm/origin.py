@@ -1,0 +1,83 @@
+"""Where a rendered object's fields are written: in its template, and in the values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kubevet.model.manifest import Origin
+from kubevet.sources.helm.alignment import Output
+from kubevet.sources.helm.template import TOKEN, Piece, path_of
+from kubevet.sources.helm.values import Layers
+from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps, value_at, written_part
+
+
+class Templated(Origin):
+    __slots__ = ("_base", "_document", "_layers", "_output")
+
+    def __init__(self, output: Output, layers: Layers, document: Document, base: Steps) -> None:
+        self.file = document.file
+        self._output = output
+        self._layers = layers
+        self._document = document
+        self._base = base
+
+    def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
+        steps = self._base + steps
+        for depth in range(len(steps), -1, -1):
+            place = self._document.locate(steps[:depth], on_key=on_key or depth < len(steps))
+            if (offset := self._output.offset(place)) is not None:
+                return self._output.trace.place(offset)
+        return Location(self.file, 1, 1)
+
+    def locate_offset(self, offset: int) -> Location:
+        traced = self._traced(offset)
+        return Location(self.file, 1, 1) if traced is None else self._output.trace.place(traced)
+
+    def value_source(self, steps: Steps) -> Location | None:
+        """Certain if the action that printed the field names just one value that equals it."""
+        steps = written_part(self._document.value, self._base + steps)
+        if not steps:
+            return None
+        keys, printed = self._output.trace.source.keys, value_at(self._document.value, steps)
+        paths = {path for path in self._candidates(steps) if _same(self._layers.at(keys + path), printed)}
+        return self._layers.source(paths.pop(), keys) if len(paths) == 1 else None
+
+    def _candidates(self, steps: Steps) -> Iterator[Steps]:
+        document, trace = self._document, self._output.trace
+        key, value = document.offsets(steps)
+        whole = self._piece_at(key)
+        if whole and whole.role == "output":
+            # The action printed a structure: find the path from its top.
+            depth = len(steps)
+            while depth > 1 and self._piece_at(document.offsets(steps[: depth - 1])[0]) is whole:
+                depth -= 1
+            top, rest = steps[depth - 1], steps[depth:]
+            for path in _values_in(whole):
+                items = self._layers.at(trace.source.keys + path)
+                if type(top) is str:
+                    yield (*path, top, *rest)
+                elif type(items) is list and (item := value_at(document.value, steps[:depth])) in items:
+                    yield (*path, items.index(item), *rest)
+        elif (start := self._traced(value)) is not None:
+            end = trace.text.find("\n", start)
+            for piece in trace.pieces(start, len(trace.text) if end < 0 else end):
+                yield from _values_in(piece)
+
+    def _traced(self, offset: int) -> int | None:
+        return self._output.offset(self._document.location_at(offset))
+
+    def _piece_at(self, offset: int) -> Piece | None:
+        traced = self._traced(offset)
+        return None if traced is None else next(iter(self._output.trace.pieces(traced, traced)), None)
+
+
+def _values_in(piece: Piece) -> Iterator[Steps]:
+    for token in TOKEN.findall(piece.text) if piece.role == "output" else ():
+        if (path := path_of(token, piece.names)) and path[0] == "Values" and path[1:]:
+            yield path[1:]
+
+
+def _same(given: Any, printed: Any) -> bool:
+    """Quoting, or the lack of it, may have changed the type."""
+    return given is not None and (given == printed or str(given).lower() == str(printed).lower())

@@ -1,0 +1,101 @@
+"""The layers of values that a release is rendered with, and which of them supplied a value."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from kubevet.errors import InputError
+from kubevet.model.fields import Json, mapping
+from kubevet.model.settings import Settings
+from kubevet.sources.files import Unreadable, read_text
+from kubevet.sources.helm.chart import Chart, ChartError
+from kubevet.sources.plans import Release, Values
+from kubevet.syntax.document import Document
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps, leaves, parse_steps, value_at, written_part
+from kubevet.syntax.stream import read_documents
+
+_CREDENTIAL = re.compile(
+    r"(?:passw(?:or)?d|pass|passphrase|token|(?:api|private|access)_?key)$", re.IGNORECASE
+)
+_SECRET_NAME = re.compile(r"existing|name|ref", re.IGNORECASE)
+
+
+class Given(NamedTuple):
+    """A values file, or inline values, as text for Helm."""
+
+    text: str
+    shown: str | None
+    documents: list[Document]
+    layers: list[Values]
+
+
+class Layers:
+    def __init__(self, release: Release, chart: Chart, settings: Settings) -> None:
+        self.given = [_given(entry, release, settings) for entry in release.values]
+        self.merged: Json = {}
+        self._chart = chart
+        pairs = [pair.partition("=") for line in release.sets for pair in re.split(r"(?<!\\),", line)]
+        self._sets = [(parse_steps(key), value) for key, _, value in pairs if value]
+        self._set_texts = [(value or key).strip("{}").replace("\\", "") for key, _, value in pairs]
+
+    def _strongest_first(self) -> Iterator[tuple[Steps, Values]]:
+        for given in reversed(self.given):
+            yield from (((), layer) for layer in reversed(given.layers))
+        for keys, chart in self._chart.mounts():
+            yield keys, _layer(chart.defaults)
+
+    def texts(self) -> list[str]:
+        """Every value, as Helm might quote it."""
+        values = (value for _, layer in self._strongest_first() for _, value in leaves(layer.data))
+        return [*map(str, values), *self._set_texts]
+
+    def credentials(self) -> list[str]:
+        """The values whose keys say that they are secret."""
+        data = [self.merged] if self.merged else [layer.data for _, layer in self._strongest_first()]
+        return [
+            str(value)
+            for steps, value in (*(leaf for values in data for leaf in leaves(values)), *self._sets)
+            if steps and type(value) in (str, int)
+            if _CREDENTIAL.search(key := str(steps[-1])) and not _SECRET_NAME.search(key)
+        ]
+
+    def source(self, steps: Steps, keys: Steps = ()) -> Location | None:
+        """Where the value at `steps` of the chart under `keys` is written, unless `--set` gives it."""
+        paths = [(*keys[:depth], *steps) for depth in range(len(keys) + 1)]
+        paths = paths if steps[:1] == ("global",) else paths[-1:]
+        for path in paths:
+            if any(path[: len(key)] == key[: len(path)] for key, _ in self._sets):
+                return None
+            for start, layer in self._strongest_first():
+                own = path[len(start) :]
+                if own and path[: len(start)] == start and written_part(layer.data, own) == own:
+                    is_used = not self.merged or value_at(layer.data, own) == self.at((*keys, *steps))
+                    return layer.locate(own).without_excerpt() if is_used else None
+        return None
+
+    def at(self, steps: Steps) -> Any:
+        return value_at(self.merged, steps)
+
+
+def _layer(document: Document) -> Values:
+    return Values(mapping(document.value), document.locate)
+
+
+def _given(entry: str | Values, release: Release, settings: Settings) -> Given:
+    if not isinstance(entry, str):
+        return Given(json.dumps(entry.data, ensure_ascii=False), None, [], [entry])
+    shown = settings.shown(entry)
+    try:
+        text = read_text(entry, allow_pipe=release.asked_at is None)
+    except Unreadable as problem:
+        message = (
+            f"values file {shown}: {problem}" if os.path.exists(entry) else f"no such values file: {shown}"
+        )
+        if release.asked_at:
+            raise ChartError(message, release.asked_at) from None
+        raise InputError(message) from None
+    documents = read_documents(shown, text)
+    return Given(text, shown, documents, [_layer(document) for document in documents])
