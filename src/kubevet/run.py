@@ -59,7 +59,7 @@ class Run:
         reader, code_owners = LinkReader(tables_for(settings.config, manifests)), CodeOwners(settings.root)
         if self.live:
             self.live.lay_under(self.inputs, reader)
-        whole_input = cache(lambda: Graph(Index(manifests), reader))
+        whole_input = cache(lambda: Graph(Index([*manifests, *self.inputs.unchosen]), reader))
         return [Cluster(target, settings, reader, code_owners, whole_input) for target in self.inputs.targets]
 
     @cached_property

@@ -1,6 +1,6 @@
 """One target as the checks see it: its index, its graph and its packages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from kubevet.graph.finder import Finder
@@ -40,6 +40,15 @@ class Cluster:
     def whole_input(self) -> Graph:
         """Every definition of each object, in whatever target."""
         return self._whole_input()
+
+    def definitions(self, kind: str) -> Sequence[Manifest]:
+        """The CRDs or Namespaces that may be in force. A guessed target may get those of any other."""
+        own = self.index.of_kind(kind)
+        if not own or not self.target.is_guess or self.target.is_live:
+            return own
+        names = {manifest.name for manifest in own}
+        others = (manifest for manifest in self.whole_input.index.of_kind(kind) if manifest.name in names)
+        return list(dict.fromkeys([*own, *others]))
 
     @cached_property
     def unrendered_namespaces(self) -> set[str | None]:

@@ -1,10 +1,13 @@
 """What several targets have in common is reported once."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping
 
 from kubevet.model.finding import Finding
+from kubevet.model.manifest import Written
 from kubevet.model.report import Score
+
+_Group = list[tuple[str, Finding]]  # findings, each with the name of its target
 
 
 def merged(by_target: Mapping[str, list[Finding]]) -> list[Finding]:
@@ -15,22 +18,57 @@ def merged(by_target: Mapping[str, list[Finding]]) -> list[Finding]:
         for finding in findings:
             finding.targets = names
         return findings
-    first_of: dict[object, Finding] = {}
-    targets_of: dict[Finding, list[str]] = {}
-    places: dict[object, object] = {}
+    groups: dict[object, _Group] = defaultdict(list)
     for name, findings in by_target.items():
-        seen: Counter[object] = Counter()
         for finding in findings:
-            subject = finding.subject
-            field = (subject.manifest, finding.fault.steps) if subject.manifest else finding
-            if field not in places:
-                places[field] = (finding.file, finding.line)
-            key = (finding.rule, finding.severity, subject.resource, places[field], finding.message)
-            seen[key] += 1
-            targets_of.setdefault(first_of.setdefault((key, seen[key]), finding), []).append(name)
-    for finding, targets in targets_of.items():
-        finding.targets = tuple(targets)
-    return list(targets_of)
+            groups[finding.rule, finding.severity, finding.subject.resource, finding.message].append(
+                (name, finding)
+            )
+    targets_of: dict[Finding, list[str]] = {}
+    for group in groups.values():
+        for alike in _by_place(group):
+            _join(alike, targets_of)
+    kept = dict.fromkeys(f for findings in by_target.values() for f in findings if f in targets_of)
+    for finding in kept:
+        finding.targets = tuple(targets_of[finding])
+    return list(kept)
+
+
+def _by_place(group: _Group) -> Iterable[_Group]:
+    """Finding a line takes time, so it is done only where one could decide."""
+    first = group[0][1]
+    if first.level in ("namespace", "cluster") and not first.subject.kind:
+        return _split(group, lambda finding: finding.subject.namespace)  # its place is just any object there
+    fields = {_field(finding): finding for _, finding in group}
+    origins = [finding.subject.manifest and finding.subject.manifest.origin for finding in fields.values()]
+    if len(fields) == 1 or len({o.file for o in origins if isinstance(o, Written)}) == len(fields):
+        return _split(group, _field)
+    places = {field: (finding.file, finding.line) for field, finding in fields.items()}
+    return _split(group, lambda finding: places[_field(finding)])
+
+
+def _field(finding: Finding) -> object:
+    manifest = finding.subject.manifest
+    return (manifest, finding.fault.steps) if manifest else finding
+
+
+def _split(group: _Group, key: Callable[[Finding], object]) -> Iterable[_Group]:
+    parts: dict[object, _Group] = defaultdict(list)
+    for entry in group:
+        parts[key(entry[1])].append(entry)
+    return parts.values()
+
+
+def _join(alike: _Group, targets_of: dict[Finding, list[str]]) -> None:
+    """If a target has several, as when a base goes to two namespaces, each joins its own like."""
+    has_several = len({name for name, _ in alike}) < len(alike)
+    first_of: dict[object, Finding] = {}
+    seen: Counter[object] = Counter()
+    for name, finding in alike:
+        namespace = finding.subject.namespace if has_several else None
+        seen[name, namespace] += 1
+        first = first_of.setdefault((namespace, seen[name, namespace]), finding)
+        targets_of.setdefault(first, []).append(name)
 
 
 def lowest_scores(scores: Iterable[Score]) -> list[Score]:

@@ -1,6 +1,7 @@
 """The report for a person with little time: errors in full, warnings by rule, then the scores."""
 
 from collections import Counter, defaultdict
+from textwrap import shorten
 
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
@@ -11,6 +12,7 @@ from kubevet.report.overlap import without_repeats
 from kubevet.report.terminal import Palette, inert, table, wrapped
 
 _MOST_PACKAGES = 25
+_REASON_LENGTH = 100  # the finding has all of it
 _PLACES_IN_ALL = 18  # shared among the rules, which each get two or three
 
 
@@ -89,11 +91,12 @@ def _targets(report: Report, verbose: bool) -> list[str]:
             for target in report.targets
         ]
         lines += wrapped(f"{counted(len(sizes), 'target')}: {listing(sizes, most=most)}.", "", "  ")
-    if failed := list(dict.fromkeys(unit.path for unit in report.units if unit.failure)):
-        lines += wrapped(
-            f"Not checked, as the input.* findings explain: {listing(failed, most=most)}.", "", "  "
-        )
-    return lines
+    failed = {unit.path: unit.failure for unit in report.units if unit.failure}
+    if failed:
+        lines.append(f"{counted(len(failed), 'unit')} not checked:")
+    for path, reason in list(failed.items())[:most]:
+        lines += wrapped(f"{path}: {shorten(reason, _REASON_LENGTH, placeholder=' ...')}", "  ", "    ")
+    return lines + ([f"  ... and {len(failed) - most:,} more"] if len(failed) > most else [])
 
 
 def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:

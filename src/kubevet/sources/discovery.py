@@ -75,7 +75,9 @@ class _Walker:
         folder, name = os.path.split(path)
         if not is_named and is_ignored(path + os.sep * os.path.isdir(path), self._asked_to_ignore):
             return
-        if os.path.isdir(path):
+        if chart := _chart_of_template(path):
+            yield Found("chart", chart)
+        elif os.path.isdir(path):
             links: list[str] = []
             yield from self._walk(path, self._inherited(path), links)
             # Links come last, so that a folder which is in the tree goes by its own name.
@@ -125,6 +127,12 @@ class _Walker:
                 links.append(entries[name].path)
             else:
                 yield from self._walk(entries[name].path, layers, links)
+
+
+def _chart_of_template(path: str) -> str | None:
+    """A template means nothing alone, so it stands for its chart."""
+    charts = (os.path.dirname(above) for above in ancestors(path) if os.path.basename(above) == "templates")
+    return next((chart for chart in charts if os.path.isfile(os.path.join(chart, "Chart.yaml"))), None)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -7,12 +7,13 @@ from typing import Any
 from kubevet.errors import ConfigError, InputError, UsageError
 from kubevet.model.fields import mapping
 from kubevet.model.finding import Finding
-from kubevet.model.kinds import GITOPS
-from kubevet.model.manifest import Manifest, Target, Unit
+from kubevet.model.kinds import GITOPS, KUBIK_GROUP
+from kubevet.model.manifest import Manifest, Target, Unit, input_order
 from kubevet.model.settings import Settings
+from kubevet.model.wording import listing
 from kubevet.sources.loader import Loader
 from kubevet.sources.plain import shown_path
-from kubevet.sources.plans import Plan, Release
+from kubevet.sources.plans import Files, Plan, Release
 from kubevet.sources.rule_files import library_rules
 from kubevet.sources.scope import duplicate_objects, settle_namespaces
 from kubevet.sources.survey import survey
@@ -25,6 +26,7 @@ class Inputs:
         self.units = list(dict.fromkeys(unit for target in targets for unit in target.units))
         self.manifests = [manifest for unit in self.units for manifest in unit.manifests]
         self.library_rules: list[Manifest] = []
+        self.unchosen: list[Manifest] = []  # only in the targets that --target leaves out
 
     @property
     def findings(self) -> list[Finding]:
@@ -46,10 +48,12 @@ def load_inputs(arguments: Sequence[str], settings: Settings) -> Inputs:
         _stated_targets(stated, loader) if stated and is_whole else _found_targets(arguments, loader)
     )
     name_apart(targets)
-    inputs = Inputs(_chosen(targets, settings.target))
+    inputs = Inputs(targets)
     _load_libraries(inputs, settings)
     _number(inputs, [shown_path(path, settings) for path in paths])
     settle_namespaces(inputs.manifests, settings.default_namespace)
+    if settings.target:
+        inputs = _chosen(inputs, settings.target)
     for unit in () if settings.allow_duplicates else inputs.units:
         unit.findings += duplicate_objects(unit)
     return inputs
@@ -64,7 +68,10 @@ def _found_targets(arguments: Sequence[str], loader: Loader) -> tuple[list[Targe
     if clusters and not any(unit.manifests for unit in others):
         clusters[0].units += others  # they hold nothing to judge, but may have something to report
         return clusters, paths
-    return [*clusters, *guess_targets(others)], paths
+    guessed = guess_targets(others)
+    for target in guessed if clusters else ():
+        target.is_guess = True  # what it refers to may be meant to come from one of the clusters
+    return [*clusters, *guessed], paths
 
 
 def _followed(units: list[Unit], loader: Loader) -> tuple[list[Target], list[Unit]]:
@@ -86,12 +93,17 @@ def _stated_targets(stated: dict[str, Any], loader: Loader) -> tuple[list[Target
         members[name] = []
         for entry in entries or ():
             own_plans, own_paths = _plans_of({"path": entry} if type(entry) is str else entry, name, loader)
+            if loader.settings.target and name not in loader.settings.target:
+                own_plans = [plan for plan in own_plans if isinstance(plan, Files)]  # nothing to render
             plans |= {repr(plan): plan for plan in own_plans}
             members[name] += map(repr, own_plans)
             paths += own_paths
     units = dict(zip(plans, loader.load(list(plans.values())), strict=True))
     targets = []
     for name, keys in members.items():
+        if loader.settings.target and name not in loader.settings.target:
+            targets.append(Target(name, [units[key] for key in keys]))
+            continue
         clusters, others = _followed([units[key] for key in dict.fromkeys(keys)], loader)
         followed = [unit for cluster in clusters for unit in cluster.units]
         targets.append(Target(name, list(dict.fromkeys([*followed, *others]))))
@@ -120,12 +132,18 @@ def _plans_of(entry: dict[str, Any], target: str, loader: Loader) -> tuple[list[
     return plans, paths
 
 
-def _chosen(targets: list[Target], names: Sequence[str]) -> list[Target]:
-    known = [target.name for target in targets]
+def _chosen(whole: Inputs, names: Sequence[str]) -> Inputs:
+    known = [target.name for target in whole.targets]
     for name in names:
         if name not in known:
-            raise UsageError(f'no target is called "{name}"; there are {", ".join(known)}')
-    return [target for target in targets if not names or target.name in names]
+            raise UsageError(f'no target is called "{name}"; choose from {listing(known, most=len(known))}')
+    inputs = Inputs([target for target in whole.targets if target.name in names])
+    inputs.manifests.sort(key=input_order)
+    units = set(inputs.units)
+    inputs.unchosen = [manifest for manifest in whole.manifests if manifest.unit not in units]
+    # Kubik documents apply to every target, wherever they stand.
+    inputs.library_rules = [*whole.library_rules, *(m for m in inputs.unchosen if m.group == KUBIK_GROUP)]
+    return inputs
 
 
 def _number(inputs: Inputs, paths: list[str]) -> None:

@@ -13,6 +13,7 @@ from kubevet.sources.plain import read_folders
 from kubevet.sources.plans import Build, Files, Plan, Release
 
 _Plan = TypeVar("_Plan", Build, Release)
+_TICK_SECONDS = 0.2  # progress is told this often, also while one long render runs
 
 
 class Loader:
@@ -50,7 +51,7 @@ class Loader:
                 self.custom_apis |= {api_version, f"{api_version}/{text(mapping(spec, 'names').get('kind'))}"}
 
     def _in_parallel(self, render: Callable[[_Plan], Unit], plans: dict[int, _Plan]) -> dict[int, Unit]:
-        from concurrent.futures import ThreadPoolExecutor, as_completed
+        from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 
         from kubevet.sources import tools
 
@@ -59,9 +60,10 @@ class Loader:
         with ThreadPoolExecutor((os.cpu_count() or 1) + 1, "render", group.join) as pool:
             try:
                 futures = {index: pool.submit(render, plan) for index, plan in plans.items()}
-                for future in as_completed(futures.values()):
-                    future.result()
-                    self._done += 1
+                waiting = set(futures.values())
+                while waiting:
+                    done, waiting = wait(waiting, _TICK_SECONDS, FIRST_EXCEPTION)
+                    self._done += len([future.result() for future in done])
                     if self.settings.progress:
                         self.settings.progress(self._done, self._asked)
             except BaseException:

@@ -1,7 +1,7 @@
 """Tells the units under some paths from the parts that they are made of."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from kubevet.model.settings import Settings
 from kubevet.sources.discovery import Found, discover
@@ -14,10 +14,12 @@ def survey(
     arguments: Sequence[str], tree: Kustomizations, settings: Settings
 ) -> tuple[list[Plan], list[str]]:
     """The plans, and the paths of their files and folders in input order."""
-    found = discover(arguments, settings)
+    found = list(_whole(discover(arguments, settings), tree))
     layers = tree.closure([entry.path for entry in found if entry.kind == "kustomize"])
     parts = {path for layer in layers for path in layer.listed} | {settings.config_file}
-    governed = {layer.folder for layer in layers} - {repository_root(settings.root) or settings.root}
+    governed = {
+        layer.folder for layer in layers if layer.folder != (repository_root(layer.folder) or settings.root)
+    }
     plans: list[Plan] = []
     folders: dict[str, list[File]] = {}
     for entry in found:
@@ -38,6 +40,19 @@ def survey(
             is_unlisted = bool(governed) and not entry.is_named and not governed.isdisjoint(ancestors(folder))
             folders[folder].append(File(entry.path, entry.is_named, is_unlisted))
     return plans, [entry.path for entry in found]
+
+
+def _whole(found: list[Found], tree: Kustomizations) -> Iterator[Found]:
+    """A patch that is named alone, as by a commit hook, stands for its kustomization."""
+    known = {entry.path for entry in found if entry.kind == "kustomize"}
+    for entry in found:
+        above = ancestors(os.path.dirname(entry.path)) if entry.is_named and entry.kind == "file" else ()
+        owner = next(filter(None, map(tree.at, above)), None)
+        if not owner or entry.path not in owner.listed or entry.path in owner.included:
+            yield entry
+        elif owner.folder not in known:
+            known.add(owner.folder)
+            yield Found("kustomize", owner.folder)
 
 
 def _release(entry: Found, settings: Settings) -> Release:

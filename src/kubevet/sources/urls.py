@@ -19,10 +19,14 @@ def without_credentials(text: str) -> str:
 def download(url: str) -> bytes:
     """Stops past the limit on a file's size, which the caller then reports."""
     from http.client import HTTPException, InvalidURL
+    from urllib.error import URLError
+    from urllib.parse import urlsplit
     from urllib.request import urlopen
 
     deadline, content = time.monotonic() + limits.RENDER_SECONDS, bytearray()
     try:
+        if "@" in urlsplit(url).netloc:
+            raise ValueError  # urlopen would look the password up as part of the host's name
         with urlopen(url, timeout=limits.NETWORK_SECONDS) as response:
             while len(content) <= limits.FILE_BYTES and (part := response.read1(1 << 20)):
                 content += part
@@ -34,7 +38,7 @@ def download(url: str) -> bytes:
         cause = (
             "it is no valid URL, or holds a password"
             if isinstance(error, ValueError | InvalidURL)
-            else str(error)
+            else str(error.reason if type(error) is URLError else error)
         )
         raise InputError(without_credentials(f"cannot download {url} - {cause}")) from None
     return bytes(content)

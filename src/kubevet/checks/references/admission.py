@@ -34,7 +34,7 @@ def refused_pods(cluster: Cluster) -> Iterator[tuple[Manifest, Fault]]:
     newest = minor_of(cluster.settings.k8s_version)
     anywhere: dict[str | None, _Copies] = defaultdict(dict)
     in_unit: dict[tuple[str | None, Unit], _Copies] = defaultdict(dict)
-    for namespace in cluster.index.of_kind("Namespace"):
+    for namespace in cluster.definitions("Namespace"):
         policy = _policy(namespace, newest)
         anywhere[namespace.name].setdefault(policy, namespace)
         in_unit[namespace.name, namespace.unit].setdefault(policy, namespace)

@@ -108,7 +108,7 @@ class Judge:
             wanted = [(link.steps, int(default) if default.isdigit() else default)]
         if sort_name == "subset":
             for steps, subset in wanted:
-                yield from map(Break._make, self._routing.missing_subset(link, steps, subset))
+                yield from map(Break._make, self._routing.missing_subset(source, link, steps, subset))
             return
         sort = NAMED_PORT if link.kind == PODS else SORTS.get((link.kind, sort_name))
         for steps, part in wanted if sort else ():

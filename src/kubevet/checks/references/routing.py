@@ -35,6 +35,11 @@ class Routing:
         if severity and not cluster.settings.is_external("ReferenceGrant", link.namespace, None):
             message = f'no ReferenceGrant in namespace "{link.namespace}" lets it use {kind} "{link.name}"'
             advice = f'add one from {source.kind} in "{source.namespace}" to {kind}'
+            others = cluster.whole_input.index if cluster.target.is_guess else cluster.index
+            if severity == "error" and any(
+                _grants(grant, source, link) for grant in others.of_kind(kinds.GRANT, link.namespace)
+            ):
+                severity = "warning"
             yield rules.NOT_PERMITTED, severity, Fault(message, (*link.holder_steps, "namespace"), advice)
 
     def refused_route(self, source: Manifest, link: Link, gateways: Sequence[Manifest]) -> Found:
@@ -57,20 +62,35 @@ class Routing:
             )
             yield rules.NOT_PERMITTED, "warning", fault
 
-    def missing_subset(self, link: Link, steps: Steps, subset: Any) -> Found:
+    def missing_subset(self, source: Manifest, link: Link, steps: Steps, subset: Any) -> Found:
         by_host = self._destination_rules
         found = [*by_host.get((link.namespace, link.name), ()), *by_host.get("*", ())]
         names = [text(entry.get("name")) for rule in found for _, entry in records(rule.spec.get("subsets"))]
         if not text(subset) or subset in names:
             return
+        is_doubtful = (
+            self._cluster.target.is_guess
+            and all(rule.unit is not source.unit for rule in found)
+            and (link.namespace, link.name, subset) in self._subsets_anywhere
+        )
         if (link.namespace, link.name) in by_host:
             advice = did_you_mean(subset, names) or (f"it has {listing(names)}" if names else None)
             related = [Related(f"{found[0].title} is", found[0], ("spec", "subsets"))]
             fault = Fault(f'{found[0].title} has no subset "{subset}"', steps, advice, related=related)
-            yield rules.MISSING_SUBSET, "error", fault
+            yield rules.MISSING_SUBSET, "warning" if is_doubtful else "error", fault
         elif severity := severity_of_absence(kinds.DESTINATION_RULE, link.namespace, self._cluster):
             message = f'no DestinationRule gives "{link.name}" a subset "{subset}"'
+            severity = "warning" if is_doubtful and severity == "error" else severity
             yield rules.MISSING_SUBSET, severity, Fault(message, steps, "add one for that host")
+
+    @cached_property
+    def _subsets_anywhere(self) -> set[object]:
+        return {
+            (*host, text(entry.get("name")))
+            for rule in self._cluster.whole_input.index.of_kind(kinds.DESTINATION_RULE)
+            if (host := host_of(text(rule.spec.get("host")), rule.namespace))
+            for _, entry in records(rule.spec.get("subsets"))
+        }
 
     @cached_property
     def _destination_rules(self) -> dict[object, list[Manifest]]:

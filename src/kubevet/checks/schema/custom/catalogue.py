@@ -37,7 +37,7 @@ class CustomSchemas:
     def _crds_in(self, cluster: Cluster) -> dict[str, list[Manifest]]:
         if cluster not in self._inputs:
             table = self._inputs[cluster] = {}
-            for crd in cluster.index.of_kind(CRD):
+            for crd in cluster.definitions(CRD):
                 if not (self._settings.skip_apply_crds and cluster.judges(crd)):
                     table.setdefault(_defined_by(crd.data), []).append(crd)
         return self._inputs[cluster]

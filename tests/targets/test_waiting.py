@@ -1,0 +1,79 @@
+"""Downloads, and renders that take long."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+import kubevet
+from support.manifests import pod, to_yaml
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path, body = self.path.partition("?")[0], to_yaml(pod("Bad")).encode()
+        if path == "/stall":
+            self.rfile.read(1)  # until the client hangs up
+            return
+        self.send_response({"/gone": 404, "/moved": 302}.get(path, 200))
+        self.send_header("Location", "/pod")
+        self.send_header("Content-Length", len(body) + (path == "/cut"))
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture(scope="module")
+def site():
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_url_is_followed_and_shown_without_its_query(project, site):
+    run = project.check(f"{site}/moved?token=hush", env={"no_proxy": "*"})
+    assert run.where("schema.*", file=f"{site}/moved", line=4)
+    assert "hush" not in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("path", "cause"), [("gone", "404"), ("cut", "before the end"), ("stall", "timed out")]
+)
+def test_a_failed_download_names_its_cause(project, site, monkeypatch, path, cause):
+    monkeypatch.setenv("no_proxy", "*")
+    monkeypatch.setattr("kubevet.limits.NETWORK_SECONDS", 0.3 if path == "stall" else 60)
+    with pytest.raises(kubevet.InputError, match=f"cannot download {site}/{path} .*{cause}"):
+        kubevet.check(f"{site}/{path}?token=hush", root=project.root)
+
+
+def test_a_long_render_shows_a_bar_and_ctrl_c_leaves_nothing(project, tmp_path):
+    slow = f"#!/bin/sh\necho $$ > {tmp_path}/pid\nexec sleep 60\n"
+    project.write({"bin/kustomize": slow, "kustomization.yaml": {"resources": ["a.yaml"]}, "a.yaml": pod()})
+    (project / "bin/kustomize").chmod(0o755)
+    (scratch := tmp_path / "tmp").mkdir()
+    env = {"PATH": f"{project / 'bin'}:{os.environ['PATH']}", "TMPDIR": str(scratch), "TERM": "xterm"}
+    screen, terminal = pty.openpty()
+    with subprocess.Popen(
+        [sys.executable, "-m", "kubevet", "check"],
+        cwd=project.root,
+        env=env,
+        stderr=terminal,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background shell ignores it
+    ) as process:
+        os.close(terminal)
+        shown = b""
+        while b"0/1" not in shown or not (tmp_path / "pid").exists():
+            shown += os.read(screen, 4096)
+        process.send_signal(signal.SIGINT)
+    os.close(screen)
+    assert (process.returncode, b"Rendering" in shown, list(scratch.iterdir())) == (130, True, [])
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((tmp_path / "pid").read_text()), 0)
