@@ -35,6 +35,8 @@ class Release(NamedTuple):
     sets: Sequence[str] = ()
     includes_crds: bool = True
     is_remote: bool = False
+    repository: str = ""  # the URL of the Helm repository in which a remote `chart` is a name
+    version: str = ""  # of a remote chart, or a range
     asked_at: Location | None = (
         None  # the field that says to render it, for a failure that has no better place
     )

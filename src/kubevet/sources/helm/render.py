@@ -58,7 +58,7 @@ def _chart_of(release: Release, shown: str) -> Chart:
     if not release.is_remote:
         return read_chart(release.chart, shown)
     try:
-        return unpack(pull(release.chart), shown)
+        return unpack(pull(release.chart, release.repository, release.version), shown)
     except tools.ToolError as error:
         raise InputError(f"cannot get the chart {shown}: {error}") from None
 

@@ -1,0 +1,89 @@
+"""Tells whether a Flux source is this repository, and where a path into it lies."""
+
+import os
+import posixpath
+
+from kubevet.model.fields import Json, mapping, records, text
+from kubevet.model.manifest import Manifest
+from kubevet.sources.gitops.requests import Unfollowable
+from kubevet.sources.gitops.surroundings import Surroundings
+from kubevet.syntax.steps import Steps, value_at
+
+
+class Source:
+    """The source that `manifest` names at `steps`."""
+
+    def __init__(
+        self, manifest: Manifest, steps: Steps, around: Surroundings, reference: Json | None = None
+    ) -> None:
+        reference = reference or mapping(value_at(manifest.data, steps))
+        self.kind, self.name = text(reference.get("kind")), text(reference.get("name"))
+        self._manifest, self._steps, self._around = manifest, steps, around
+        self._repository = around.repository(manifest)
+        is_own = self.name == "flux-system" and self.kind in ("GitRepository", "OCIRepository", "Bucket")
+        namespace = text(reference.get("namespace")) or manifest.namespace
+        self.definition = None if is_own else around.find(self.kind, namespace, self.name)
+        self.url = text(self.definition.spec.get("url")) if self.definition else ""
+        self._is_own = is_own or (self.kind == "GitRepository" and self._repository.has_url(self.url))
+        self.is_copy = bool(self.definition and self.definition.kind == "ArtifactGenerator")
+
+    def path(self, written: str, steps: Steps) -> str:
+        """Raises Unfollowable unless the path, which is written at `steps`, is in this repository."""
+        title = f'{self.kind} "{self.name}"'
+        if not (self.kind and self.name):
+            raise Unfollowable("it names no source", self._steps)
+        if self.definition and self.is_copy:
+            if path := self._original(self.definition, posixpath.normpath("/" + written.lstrip("/"))):
+                return path
+            raise Unfollowable(f'"{written}" in {title} is no plain copy from this repository', steps)
+        if self.definition and not self._is_own:
+            raise Unfollowable(f"its source, {title}, is remote", self._steps)
+        path = self._repository.find(written)
+        # Every repository has a root, so that its being here says nothing.
+        if not self._is_own and (not path or (path == self._repository.root and not self._is_package(path))):
+            raise Unfollowable(f"its source, {title}, is not in the input", self._steps)
+        if not path:
+            raise Unfollowable(f'"{written}" is not in this repository', steps)
+        return path
+
+    def _is_package(self, folder: str) -> bool:
+        return bool(self._around.whole.tree.at(folder)) or is_chart(folder)
+
+    def _original(self, generator: Manifest, wanted: str) -> str | None:
+        """Where a path of the artifact was copied from, if from one place."""
+        aliases = {text(entry.get("alias")): entry for _, entry in records(generator.spec.get("sources"))}
+        found = set()
+        for copy in self._copies(generator):
+            alias, _, origin = text(copy.get("from")).removeprefix("@").partition("/")
+            landing = "/" + text(copy.get("to")).partition("/")[2]
+            if origin.endswith("**"):
+                origin = origin.removesuffix("**")
+            elif landing.endswith("/"):
+                landing += posixpath.basename(origin.rstrip("/"))
+            landing = posixpath.normpath("/" + landing.lstrip("/"))
+            shared = posixpath.commonpath([landing, wanted])
+            if shared == landing and alias in aliases:
+                source = Source(generator, self._steps, self._around, aliases[alias])
+                if source.is_copy or (source.definition and not source._is_own):
+                    return None
+                found.add(self._repository.find(posixpath.join(origin, posixpath.relpath(wanted, landing))))
+            elif shared == wanted:
+                return None
+        found.discard(None)
+        return found.pop() if len(found) == 1 else None
+
+    def _copies(self, generator: Manifest) -> list[Json]:
+        artifacts = (a for _, a in records(generator.spec.get("artifacts")) if a.get("name") == self.name)
+        return [copy for artifact in artifacts for _, copy in records(artifact.get("copy"))]
+
+
+def is_chart(path: str) -> bool:
+    return os.path.isfile(os.path.join(path, "Chart.yaml")) or (
+        path.endswith(".tgz") and os.path.isfile(path)
+    )
+
+
+def destination(manifest: Manifest) -> str:
+    """The other cluster that an object applies to, named after its kubeconfig."""
+    config = mapping(manifest.spec, "kubeConfig")
+    return text((mapping(config, "secretRef") or mapping(config, "configMapRef")).get("name"))

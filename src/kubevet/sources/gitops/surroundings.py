@@ -1,0 +1,65 @@
+"""The objects that a cluster is known to hold so far, for those that refer to them."""
+
+from collections.abc import Iterable
+
+from kubevet.model.fields import records, text
+from kubevet.model.manifest import Manifest, Unit
+from kubevet.model.settings import Settings
+from kubevet.sources.gitops.repository import Repository
+from kubevet.sources.ignore_files import repository_root
+from kubevet.sources.loader import Loader
+
+_Key = tuple[str, str | None, str]
+
+
+def _keys(manifest: Manifest) -> Iterable[_Key]:
+    if manifest.group_kind == "ArtifactGenerator.source.extensions.fluxcd.io":
+        for _, artifact in records(manifest.spec.get("artifacts")):
+            yield "ExternalArtifact", manifest.namespace, text(artifact.get("name"))
+    elif manifest.group == "source.toolkit.fluxcd.io" or manifest.group_kind in ("ConfigMap", "Secret"):
+        yield manifest.kind, manifest.namespace, manifest.name
+
+
+class WholeInput:
+    def __init__(self, units: list[Unit], loader: Loader) -> None:
+        self.settings = loader.settings
+        self.tree = loader.tree
+        self._repositories: dict[str, Repository] = {}
+        self._definitions: dict[_Key, list[Manifest]] = {}
+        for manifest in (manifest for unit in units for manifest in unit.manifests):
+            for key in _keys(manifest):
+                self._definitions.setdefault(key, []).append(manifest)
+
+    def repository(self, path: str) -> Repository:
+        root = repository_root(self.settings.absolute(path)) or self.settings.root
+        if root not in self._repositories:
+            self._repositories[root] = Repository(root, self.settings)
+        return self._repositories[root]
+
+    def find(self, key: _Key) -> Manifest | None:
+        """Rival data may be another cluster's. Rival sources seldom differ in more than the revision."""
+        found = self._definitions.get(key, [])
+        is_data = key[0] in ("ConfigMap", "Secret")
+        return found[0] if found and not (is_data and any(m.data != found[0].data for m in found)) else None
+
+
+class Surroundings:
+    def __init__(self, whole: WholeInput, units: Iterable[Unit]) -> None:
+        self.whole = whole
+        self.settings: Settings = whole.settings
+        self.misses = 0  # look-ups that the cluster's own objects could not answer
+        self._objects: dict[_Key, Manifest] = {}
+        for unit in units:
+            self.add(unit)
+
+    def add(self, unit: Unit) -> None:
+        self._objects |= {key: manifest for manifest in unit.manifests for key in _keys(manifest)}
+
+    def find(self, kind: str, namespace: str | None, name: str) -> Manifest | None:
+        if found := self._objects.get((kind, namespace, name)):
+            return found
+        self.misses += 1
+        return self.whole.find((kind, namespace, name))
+
+    def repository(self, manifest: Manifest) -> Repository:
+        return self.whole.repository(manifest.origin.file)

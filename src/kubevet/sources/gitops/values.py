@@ -1,0 +1,45 @@
+"""Helm values and Flux variables that are written in other objects."""
+
+import re
+
+from kubevet.model.fields import Json, mapping
+from kubevet.model.manifest import Manifest
+from kubevet.model.secrets import decoded
+from kubevet.sources.gitops.requests import Unfollowable
+from kubevet.sources.plans import Values
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps
+from kubevet.syntax.stream import read_documents
+
+
+def entries_of(holder: Manifest) -> dict[str, str | None]:
+    """What a ConfigMap or Secret holds. None is a value that is encrypted or not yet substituted."""
+    found: dict[str, str | None] = {}
+    for field in ("data", "stringData"):
+        for key, value in mapping(holder.data, field).items():
+            if type(value) is not str or (
+                holder.is_unknown(value) and (holder.is_encrypted or "\n" not in value)
+            ):
+                found[key] = None
+            else:
+                found[key] = decoded(value) if (holder.kind, field) == ("Secret", "data") else value
+    return found
+
+
+def parsed_values(written: str, place: Location, steps: Steps) -> Values:
+    documents = [d for d in read_documents(place.file, written) if d.fault or d.value is not None]
+    if any(document.fault or type(document.value) is not dict for document in documents[:1]):
+        raise Unfollowable("its values are not a YAML mapping", steps)
+    return Values(documents[0].value if documents else {}, lambda _: place)
+
+
+def assignment(name: str, value: str, place: Location, *, as_text: bool) -> Values | str:
+    """One value by its path. Helm's `--set` gives it a type, unless it must stay text."""
+    if not as_text or "[" in name:
+        is_list = value.startswith("{") and value.endswith("}")
+        return f"{name}=" + (value if is_list else re.sub(r"(?<!\\),", r"\\,", value))
+    *parents, last = (key.replace("\\.", ".") for key in re.split(r"(?<!\\)\.", name, maxsplit=100))
+    data: Json = {last: value}
+    for key in reversed(parents):
+        data = {key: data}
+    return Values(data, lambda _: place)
