@@ -1,4 +1,4 @@
-from support.manifests import config_map, deployment, manifest, pod, to_yaml
+from support.manifests import config_map, deployment, manifest, pod, service, to_yaml
 
 CHART = "apiVersion: v2\nname: web\nversion: 1.0.0\n"
 
@@ -94,4 +94,37 @@ def test_what_a_failed_unit_may_make_is_info(project, kustomize):
     apps = [reader("in-shop", "a", namespace="shop"), reader("elsewhere", "a")]
     run = project.write({"broken/kustomization.yaml": broken, "a.yaml": apps}).check("--closed-world")
     assert seen(run, "references.*") == [("elsewhere", "error", "default"), ("in-shop", "info", "default")]
-    assert "1 unit not checked:\n  broken: " in project.run("check").stdout
+    assert "  --> broken\n" in project.run("check").stdout.partition("1 unit not checked:")[2]
+
+
+def test_a_rule_about_one_object_runs_once_unless_it_looks_around(project):
+    rules = """
+        from kubevet import rule
+
+        @rule("team.alone", "manifest")
+        def alone(ctx):
+            print("alone", ctx.resource["metadata"]["name"])
+            return []
+
+        @rule("team.around", "manifest")
+        def around(ctx):
+            print("around", ctx.resource["metadata"]["name"], bool(ctx.query))
+            return []
+    """
+    run = environments(project).write({"rules.py": rules}).check("--rules", "rules.py")
+    assert (run.stderr.count("alone some"), run.stderr.count("around some")) == (1, 2)
+
+
+def test_a_subset_that_another_target_has_is_not_proven_missing(project):
+    api = "networking.istio.io/v1"
+    project.write({"all/web.yaml": service()})
+    for env in ("staging", "prod"):
+        spec = {"host": "web", "subsets": [{"name": env}]}
+        project.write({f"{env}/a.yaml": manifest(api, "DestinationRule", "web", spec=spec)})
+    for subset in ("prod", "other"):
+        spec = {"hosts": ["web"], "http": [{"route": [{"destination": {"host": "web", "subset": subset}}]}]}
+        project.write({f"all/{subset}.yaml": manifest(api, "VirtualService", subset, spec=spec)})
+    assert seen(project.check(), "references.missingSubset") == [
+        ("other", "error", "prod", "staging"),
+        ("prod", "warning", "staging"),
+    ]

@@ -1,7 +1,6 @@
 """The report for a person with little time: errors in full, warnings by rule, then the scores."""
 
 from collections import Counter, defaultdict
-from textwrap import shorten
 
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
@@ -9,10 +8,9 @@ from kubevet.model.rule_info import RANK
 from kubevet.model.wording import counted, listing
 from kubevet.report.diagnostic import diagnostic, place_lines
 from kubevet.report.overlap import without_repeats
-from kubevet.report.terminal import Palette, inert, table, wrapped
+from kubevet.report.terminal import WIDTH, Palette, inert, table, wrapped
 
 _MOST_PACKAGES = 25
-_REASON_LENGTH = 100  # the finding has all of it
 _PLACES_IN_ALL = 18  # shared among the rules, which each get two or three
 
 
@@ -91,12 +89,23 @@ def _targets(report: Report, verbose: bool) -> list[str]:
             for target in report.targets
         ]
         lines += wrapped(f"{counted(len(sizes), 'target')}: {listing(sizes, most=most)}.", "", "  ")
-    failed = {unit.path: unit.failure for unit in report.units if unit.failure}
-    if failed:
-        lines.append(f"{counted(len(failed), 'unit')} not checked:")
-    for path, reason in list(failed.items())[:most]:
-        lines += wrapped(f"{path}: {shorten(reason, _REASON_LENGTH, placeholder=' ...')}", "  ", "    ")
-    return lines + ([f"  ... and {len(failed) - most:,} more"] if len(failed) > most else [])
+    by_reason: dict[str, dict[str, None]] = defaultdict(dict)
+    for unit in report.units:
+        if unit.failure:
+            by_reason[_gist(unit.failure)][unit.path] = None
+    for reason, paths in list(by_reason.items())[:most]:
+        lines += [f"{counted(len(paths), 'unit')} not checked:", *wrapped(reason, "  ", "  ")]
+        lines += [f"  --> {inert(path)}" for path in list(paths)[:most]]
+        lines += [f"  ... and {len(paths) - most:,} more"] if len(paths) > most else []
+    if rest := sum(map(len, list(by_reason.values())[most:])):
+        lines.append(f"{counted(rest, 'more unit')} not checked, for other reasons.")
+    return lines
+
+
+def _gist(reason: str) -> str:
+    """One line of it, as its finding has the whole."""
+    reason, half = " ".join(reason.split()), WIDTH // 2 - 3
+    return reason if len(reason) <= WIDTH - 2 else f"{reason[:half]}...{reason[-half:]}"
 
 
 def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:

@@ -34,6 +34,9 @@ class Loader:
             from kubevet.sources.kustomize.render import build
 
             units |= self._in_parallel(lambda plan: build(plan, self.tree, self.settings), builds)
+            for index, plan in builds.items():
+                if units[index].failure:
+                    units[index].namespace = self._forced_namespace(plan) or units[index].namespace
         self._note_apis(list(units.values()))
         if releases:
             from kubevet.sources.helm.render import render
@@ -43,6 +46,11 @@ class Loader:
             self._note_apis(list(rendered.values()))
             units |= rendered
         return [units[index] for index in range(len(plans))]
+
+    def _forced_namespace(self, plan: Build) -> str:
+        """Where a build would have put all its objects, if its outermost layers say so."""
+        top = self.tree.at(plan.folder)
+        return text(plan.overlay.get("namespace")) or text(top and top.data.get("namespace"))
 
     def _note_apis(self, units: list[Unit]) -> None:
         for spec in (m.spec for unit in units for m in unit.manifests if m.group_kind == CRD):
