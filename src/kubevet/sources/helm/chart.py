@@ -15,6 +15,7 @@ from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
 from kubevet.syntax.stream import read_documents
 
+_NEVER_READ = (".git/", "/.helmignore", "/templates/.?*")
 _TOO_LARGE = f"the chart is over the limit of {limits.FILE_BYTES >> 20} MB"
 
 
@@ -23,7 +24,7 @@ class ChartError(Exception):
 
     def __init__(self, message: str, place: Location, advice: str | None = None) -> None:
         super().__init__(message)
-        self.place = place.without_excerpt()
+        self.place = place
         self.advice = advice
 
 
@@ -71,7 +72,7 @@ class Chart:
 
     @property
     def name(self) -> str:
-        return text(self.metadata.get("name"))
+        return str(self.metadata.get("name") or "")
 
     @property
     def is_library(self) -> bool:
@@ -111,7 +112,7 @@ def read_chart(path: str, shown: str) -> Chart:
         if os.path.isfile(path):
             with open(path, "rb") as file:
                 return unpack(file.read(limits.FILE_BYTES), shown)
-        ignored = [Patterns(path, [*lines_of(os.path.join(path, ".helmignore")), ".git/", "/.helmignore"])]
+        ignored = [Patterns(path, [*lines_of(os.path.join(path, ".helmignore")), *_NEVER_READ])]
         files, size = {}, 0
         for entry in _files_under(path, ignored, ()):
             if (size := size + entry.stat().st_size) > limits.FILE_BYTES:

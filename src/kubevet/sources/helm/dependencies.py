@@ -20,7 +20,7 @@ def complete(chart: Chart, settings: Settings, above: tuple[str, ...] = ()) -> N
         if not name or name in present or (key := (name, repository, str(entry.get("version")))) in added:
             continue
         added.add(key)
-        place = chart.requirements.locate(("dependencies", index, "name"))
+        place = chart.requirements.locate(("dependencies", index, "name")).without_excerpt()
         if repository.startswith("file://") and chart.folder:
             path = os.path.normpath(os.path.join(chart.folder, repository.removeprefix("file://")))
             inside = (*above, os.path.realpath(chart.folder))

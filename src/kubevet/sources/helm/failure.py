@@ -9,7 +9,7 @@ from kubevet.sources.helm.chart import ChartError
 from kubevet.sources.helm.values import Layers
 from kubevet.sources.helm.workspace import Source, Workspace
 from kubevet.sources.urls import without_credentials
-from kubevet.syntax.document import Document
+from kubevet.syntax.document import Document, may_hold_secret
 from kubevet.syntax.location import Location
 from kubevet.syntax.stream import read_documents
 
@@ -32,8 +32,9 @@ def explain(said: str, workspace: Workspace, layers: Layers, trace: Trace | None
     )
     if "--set data" in message:
         message = re.sub(r'"[^"]*"', MASK, message)
-    # What the chart's author wrote in the template is no secret, even if some value is the same.
-    written = source.text if source else ""
+    # A word in the template or its helpers is the author's wording, even if some value is the same.
+    helpers = (other for other in workspace.sources.values() if other.file.startswith("templates/_"))
+    written = "".join(part.text for part in (source, *helpers)) if source else ""
     message = Scrubber(value for value in layers.texts() if value not in written)(message)
     message = Scrubber(layers.credentials(), _SHORTEST_CREDENTIAL)(message)
     message = " ".join(without_credentials(message).split()) or "the template fails"
@@ -44,8 +45,10 @@ _Explained = tuple[str, Location, Source | None] | None
 
 
 def _in_output(said: str, trace: Trace) -> _Explained:
-    for text, starts in trace.documents.items():
-        for document in read_documents("", text + "\n") if trace.is_exact else ():
+    trace.is_secret = may_hold_secret(trace.text)
+    written = trace.documents if trace.is_exact else {}
+    for text, starts in written.items():
+        for document in read_documents("", text + "\n"):
             if fault := document.fault:
                 offset = starts[0] + min(
                     max(text.find(document.text.rstrip()), 0) + fault.offset, len(text) - 1
@@ -58,10 +61,10 @@ def _in_output(said: str, trace: Trace) -> _Explained:
     if not detail:
         return "the template's output is not valid YAML", place, None
     what = f"{detail[2]} holds a value" if detail[2] else "a document is a value"
-    for text, starts in trace.documents.items() if trace.is_exact else ():
+    for text, starts in written.items():
         document = Document("", text + "\n").parse()
-        if (offset := _misfit(document)) is not None:
-            place = trace.place(starts[0] + offset)
+        if (misfit := _misfit(document)) is not None:
+            place = trace.place(starts[0] + misfit)
             break
     return f"in the template's output, {what} of the wrong type ({detail[1]})", place, None
 
@@ -92,7 +95,14 @@ def _in_template(said: str, workspace: Workspace) -> _Explained:
     message = re.sub(r"(?: started)? at \S+/templates/\S+:\d+", "", message)
     # `tpl` quotes the whole value that it was given.
     message = re.sub(r'(?:for|template) "(?:[^"\\]|\\.)*":', "of a value:", message)
-    return message, Location(source.shown, int(match[2]), 1), source
+    return message, _line_of(source, int(match[2])), source
+
+
+def _line_of(source: Source, line: int) -> Location:
+    text = source.text
+    lines = text.split("\n")[:line] or [""]
+    place = Document(source.shown, text).location_at(len("\n".join(lines)) - len(lines[-1].lstrip()))
+    return place.without_excerpt() if re.search(r"kind:.*\{\{", text) else place
 
 
 def _in_values(said: str, workspace: Workspace, layers: Layers) -> _Explained:
@@ -104,9 +114,13 @@ def _in_values(said: str, workspace: Workspace, layers: Layers) -> _Explained:
         return None
     for document in documents:
         if fault := document.fault:
-            return f"this is not valid YAML: {fault.message}", document.location_at(fault.offset), None
+            return (
+                f"this is not valid YAML: {fault.message}",
+                document.location_at(fault.offset).without_excerpt(),
+                None,
+            )
         if document.value is not None and type(document.value) is not dict:
-            return "this file must hold a mapping", document.location_at(0), None
+            return "this file must hold a mapping", document.location_at(0).without_excerpt(), None
     if documents and "values" in match[0]:
         return "Helm cannot read these values", Location(documents[0].file, 1, 1), None
     return None

@@ -4,20 +4,22 @@ import os
 import re
 import tempfile
 
+from kubevet.model.fields import mapping, records, text
 from kubevet.sources import tools
+from kubevet.sources.files import documents_of
 from kubevet.sources.urls import without_credentials
 
 
-def helm(arguments: list[str], folder: str, *, keeps_indexes: bool = False) -> bytes:
-    """`folder` is temporary. `keeps_indexes` lets Helm read the indexes of the user's repositories."""
-    cache = os.path.join(folder, "cache")
+def helm(arguments: list[str], folder: str) -> bytes:
+    """`folder` is temporary, and takes whatever Helm writes."""
+    caches = ("HELM_CACHE_HOME", "HELM_REPOSITORY_CACHE", "HELM_CONTENT_CACHE")
     environment = {
         **{name: "" for name in os.environ if name.startswith("HELM_KUBE")},
-        **({} if keeps_indexes else {"HELM_CACHE_HOME": cache, "HELM_REPOSITORY_CACHE": cache}),
-        "HELM_CONTENT_CACHE": cache,
+        **dict.fromkeys(caches, os.path.join(folder, "cache")),
         "HELM_PLUGINS": os.path.join(folder, "plugins"),
         "HELM_DEBUG": "false",
         "KUBECONFIG": os.devnull,
+        "TZ": "UTC",
     }
     return tools.run(["helm", *arguments], folder=folder, environment=environment)
 
@@ -29,18 +31,36 @@ def complaint(error: tools.ToolError) -> str:
 
 
 def pull(chart: str, repository: str = "", version: str = "") -> bytes:
-    """The archive of a remote chart. Raises ToolError."""
-    options = [f"--{name}={value}" for name, value in (("repo", repository), ("version", version)) if value]
-    if re.match(r"oci://(?:localhost|127\.0\.0\.1)[:/]", chart):
-        options.append("--plain-http")
+    """The archive of a chart: a URL, `repository/name`, or a name at a repository's URL. Raises ToolError."""
     with tempfile.TemporaryDirectory(prefix="kubevet-") as folder:
         try:
-            helm(["pull", *options, "--", chart], folder, keeps_indexes=not repository and "://" not in chart)
+            helm(["pull", f"--version={version}", *_address(chart, repository, folder)], folder)
         except tools.ToolError as error:
             said = without_credentials(complaint(error)).replace(folder + os.sep, "")
             raise tools.ToolError(" ".join(said.split())) from None
-        for entry in os.scandir(folder):
-            if entry.is_file():
-                with open(entry.path, "rb") as file:
+        for name in os.listdir(folder):
+            if os.path.isfile(path := os.path.join(folder, name)):
+                with open(path, "rb") as file:
                     return file.read()
     raise tools.ToolError("Helm downloaded no archive")
+
+
+def _address(chart: str, repository: str, folder: str) -> list[str]:
+    """A repository that the user has added goes by its name, so that its credentials are used."""
+    if repository and (name := _added_repositories(folder).get(repository.rstrip("/"))):
+        chart, repository = f"{name}/{chart}", ""
+    if not repository and "://" not in chart:
+        helm(["repo", "update", "--", chart.partition("/")[0]], folder)
+        return ["--", chart]
+    # With the user's list, Helm would look for the index of each repository in it.
+    options = [f"--repo={repository}", "--repository-config=none/repositories.yaml"]
+    if re.match(r"oci://(?:localhost|127\.0\.0\.1)[:/]", chart):
+        options.append("--plain-http")
+    return [*options, "--", chart]
+
+
+def _added_repositories(folder: str) -> dict[str, str]:
+    path = os.fsdecode(helm(["env", "HELM_REPOSITORY_CONFIG"], folder)).strip()
+    lists = [mapping(document.value).get("repositories") for document in documents_of(path, path)]
+    entries = [entry for listed in lists for _, entry in records(listed)]
+    return {text(entry.get("url")).rstrip("/"): text(entry.get("name")) for entry in entries}

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cache, partial
 
+from kubevet import limits
 from kubevet.errors import InputError
 from kubevet.model.bundle import minor_of
 from kubevet.model.fields import mapping
@@ -21,7 +22,7 @@ from kubevet.sources.helm.dependencies import complete
 from kubevet.sources.helm.origin import Templated
 from kubevet.sources.helm.program import complaint, helm, pull
 from kubevet.sources.helm.values import Layers
-from kubevet.sources.helm.workspace import TRACER, VALUES_PROBE, Workspace, report_in
+from kubevet.sources.helm.workspace import TRACER, VALUES_PROBE, Source, Workspace, report_in
 from kubevet.sources.objects import harvest
 from kubevet.sources.plans import Release
 from kubevet.sources.urls import without_credentials
@@ -50,7 +51,10 @@ def render(release: Release, custom_apis: Sequence[str], settings: Settings) -> 
     except ChartError as error:
         is_general = release.asked_at and error.place.line == 1 and error.place.file.endswith("Chart.yaml")
         place = release.asked_at if release.asked_at and is_general else error.place
-        unit.fail(Finding.at(rules.RENDER_FAILED, place.without_excerpt(), str(error), error.advice))
+        unit.fail(Finding.at(rules.RENDER_FAILED, place, str(error), error.advice))
+    except RecursionError:
+        message = f"the chart or its values are nested deeper than the limit of {limits.NESTING} levels"
+        unit.fail(Finding.at(rules.RENDER_FAILED, Chart(shown, {}).place, message))
     return unit
 
 
@@ -110,7 +114,7 @@ def _render(
         ) from None
     _collect(output.decode(errors="replace").replace("\r\n", "\n"), unit, workspace, layers)
     unit.values, unit.secrets = layers.merged, layers.credentials()
-    _tell_random_names_apart(unit)
+    _tell_random_names_apart(unit, workspace)
 
 
 def _output(arguments: list[str], workspace: Workspace) -> bytes:
@@ -141,12 +145,15 @@ def _collect(output: str, unit: Unit, workspace: Workspace, layers: Layers) -> N
     parts: list[tuple[str, str]] = []
     reports = {}
     for name, text in zip(headed[1::2], headed[2::2], strict=True):
-        if name in workspace.sources:
-            parts.append((name, text))
-        elif name.endswith((TRACER, VALUES_PROBE)):
-            reports[name.partition("/")[2]] = text
-        elif parts:  # the heading is a comment in a file of crds/
+        file = name.partition("/")[2]
+        if file in (TRACER, VALUES_PROBE):
+            reports[file] = text
+        elif parts and workspace.sources[parts[-1][0]].holds_heading(name):
             parts[-1] = (parts[-1][0], f"{parts[-1][1]}\n---\n# Source: {name}\n{text}")
+        else:
+            # Only Helm knows which of two subcharts of one name it took for a range of versions.
+            workspace.sources.setdefault(name, Source(workspace.chart, file, ()))
+            parts.append((name, text))
     layers.merged = mapping(report_in(reports.get(VALUES_PROBE, "")))
     records = cache(lambda: mapping(report_in(reports.get(TRACER, ""))))
 
@@ -164,12 +171,13 @@ def _collect(output: str, unit: Unit, workspace: Workspace, layers: Layers) -> N
         harvest(documents, unit, partial(Templated, part, layers), is_meant=True).add_to(unit)
 
 
-def _tell_random_names_apart(unit: Unit) -> None:
+def _tell_random_names_apart(unit: Unit, workspace: Workspace) -> None:
     """Names that chance would have kept apart share one stand-in."""
     seen: Counter[object] = Counter()
     for manifest in unit.manifests:
         key, name = manifest.key, manifest.metadata.get("name")
-        if seen[key] and type(name) is str and stand_ins.is_in(name):
+        templates = (source.text for source in workspace.sources.values() if source.has_actions)
+        if seen[key] and type(name) is str and stand_ins.may_be_in(name, templates):
             suffix = str(seen[key])
             manifest.name = manifest.metadata["name"] = name[: -len(suffix)] + suffix
         seen[key] += 1

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from kubevet.model.bundle import bundle, in_version
@@ -29,9 +29,9 @@ _CALLS = {
     "genPrivateKey": f'or "{_KEY}"',
     "bcrypt": f'or "$2a$10${(LETTERS * 11)[:53]}"',
     "htpasswd": 'printf "%s:$2a$10$%.0s' + (LETTERS * 11)[:53] + '"',
-    "encryptAES": f'or "{(LETTERS * 9)[:44]}"',
 }
-_MAY_NEED = re.compile(rf"\b(?:{'|'.join(_CALLS)}|APIVersions|keys)\b")
+_MAY_NEED = re.compile(rf"\b(?:{'|'.join(_CALLS)}|APIVersions|Has|keys)\b")
+_HAS = re.compile(r"(?<![\w$.\"])has\s")
 # Other beta APIs of the bundled versions are off until an administrator turns them on.
 _SERVED_BETAS = ("flowcontrol.apiserver.k8s.io/", "autoscaling/", "storage.k8s.io/v1beta1 CSIStorageCapacity")
 
@@ -72,27 +72,33 @@ def _rewritten(action: re.Match[str]) -> str:
 def rewritten_action(text: str) -> str:
     if text.startswith("/*") or not _MAY_NEED.search(text):
         return text
-    depth = 0
+    parts: list[str] = []
+    opened: list[int] = []  # where each open bracket is in `parts`
     unsorted: list[int] = []  # the depths of open calls of `keys`, whose order Go leaves to chance
-
-    def replace(match: re.Match[str]) -> str:
-        nonlocal depth
-        token, before = match[0], text[max(match.start() - 200, 0) : match.start()]
-        if token in "|)" and unsorted and unsorted[-1] == depth:
-            token = f" | sortAlpha {token}"
+    done = group = 0
+    for match in TOKEN.finditer(text):
+        token, space, done = match[0], text[done : match.start()], match.end()
+        if token in ("|", ")") and unsorted[-1:] == [len(opened)]:
+            parts.append(" | sortAlpha ")
             unsorted.pop()
-        depth += (match[0] == "(") - (match[0] == ")")
-        if token == "keys":
-            unsorted.append(depth)
-        # Helm's own list also claims the versions that Kubernetes has removed.
-        if token.endswith(".APIVersions.Has") and not before.endswith(")"):
-            return f"hasKey {_APIS}"
-        if token.endswith(".Capabilities.APIVersions") and re.search(r'\bhas\s+"[^"]*"\s+$', before):
-            return f"(keys {_APIS})"
-        return _CALLS.get(token, token)
+        parts.append(space)
+        if token == "(":
+            opened.append(len(parts))
+        elif token == ")" and opened:
+            group = opened.pop()
+        elif token == "keys":
+            unsorted.append(len(opened))
+        # Helm's own list also claims the versions that Kubernetes has removed. Nothing else has `Has`.
+        elif token.endswith(".Has") and ".Values." not in token:
+            if parts[-2:] == [")", ""]:
+                parts[group:] = ["\n" * "".join(parts[group:]).count("\n")]
+            token = f"hasKey {_APIS}"
+        elif token.endswith(".Capabilities.APIVersions") and parts[-2:] != [")", ""] and _HAS.search(text):
+            token = f"(keys {_APIS})"
+        parts.append(_CALLS.get(token, token))
+    return "".join([*parts, text[done:], " | sortAlpha " * bool(unsorted)])
 
-    return TOKEN.sub(replace, text) + (" | sortAlpha " if unsorted else "")
 
-
-def is_in(text: str) -> bool:
-    return LETTERS[:3] in text or DIGITS[:3] in text
+def may_be_in(name: str, templates: Iterable[str]) -> bool:
+    is_alike = LETTERS[:3] in name or DIGITS[:3] in name
+    return is_alike and any(re.search(r"\b(?:rand[A-Z]|uuidv4)", template) for template in templates)

@@ -20,14 +20,14 @@ from kubevet.syntax.stream import read_documents
 _CREDENTIAL = re.compile(
     r"(?:passw(?:or)?d|pass|passphrase|token|(?:api|private|access)_?key)$", re.IGNORECASE
 )
-_SECRET_NAME = re.compile(r"existing|name|ref", re.IGNORECASE)
+# Under such keys are the names of a Secret and of its keys.
+_REFERENCE = re.compile(r"existing|secret(?:key)?ref|secretkeys", re.IGNORECASE)
 
 
 class Given(NamedTuple):
     """A values file, or inline values, as text for Helm."""
 
     text: str
-    shown: str | None
     documents: list[Document]
     layers: list[Values]
 
@@ -59,7 +59,7 @@ class Layers:
             str(value)
             for steps, value in (*(leaf for values in data for leaf in leaves(values)), *self._sets)
             if steps and type(value) in (str, int)
-            if _CREDENTIAL.search(key := str(steps[-1])) and not _SECRET_NAME.search(key)
+            if _CREDENTIAL.search(str(steps[-1])) and not _REFERENCE.search(str(steps))
         ]
 
     def source(self, steps: Steps, keys: Steps = ()) -> Location | None:
@@ -86,7 +86,7 @@ def _layer(document: Document) -> Values:
 
 def _given(entry: str | Values, release: Release, settings: Settings) -> Given:
     if not isinstance(entry, str):
-        return Given(json.dumps(entry.data, ensure_ascii=False), None, [], [entry])
+        return Given(json.dumps(entry.data, ensure_ascii=False), [], [entry])
     shown = settings.shown(entry)
     try:
         text = read_text(entry, allow_pipe=release.asked_at is None)
@@ -98,4 +98,4 @@ def _given(entry: str | Values, release: Release, settings: Settings) -> Given:
             raise ChartError(message, release.asked_at) from None
         raise InputError(message) from None
     documents = read_documents(shown, text)
-    return Given(text, shown, documents, [_layer(document) for document in documents])
+    return Given(text, documents, [_layer(document) for document in documents])

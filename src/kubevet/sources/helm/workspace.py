@@ -36,7 +36,13 @@ class Source(NamedTuple):
 
     @property
     def has_actions(self) -> bool:
-        return self.file.startswith("templates/") and b"{{" in self.chart.files[self.file]
+        return self.file.startswith("templates/") and b"{{" in self.chart.files.get(self.file, b"")
+
+    def holds_heading(self, name: str) -> bool:
+        """Helm prints a file of crds/ whole, and it may itself be the output of `helm template`."""
+        return self.file.startswith("crds/") and f"# Source: {name}".encode() in self.chart.files.get(
+            self.file, b""
+        )
 
 
 class Workspace:
@@ -79,7 +85,8 @@ class Workspace:
 
         `by_failing` puts its report in an error, for when Helm would refuse the others' output.
         """
-        bodies, calls = [], []
+        bodies: list[str] = []
+        calls: list[str] = []
         for keys, member in self._mounts:
             base = self._base(keys)
             calls += [f"{{{{ with index .Subcharts {_quoted(key)} }}}}" for key in keys]
