@@ -5,7 +5,14 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from kubevet.model.fields import mapping, text
-from kubevet.sources.kustomize.tree import PLUGINS, RESOURCES, Kustomization, Kustomizations
+from kubevet.sources.kustomize.tree import (
+    INCLUDES,
+    PATCHES,
+    PLUGINS,
+    RESOURCES,
+    Kustomization,
+    Kustomizations,
+)
 from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
 from kubevet.syntax.steps import Steps, value_at
@@ -83,3 +90,17 @@ def plugins(
                 part for _, name in nested.entries(RESOURCES) for part in in_file(nested.path(name), tree)
             ]
     return [Kustomization(layer.folder, mapping(part.document.value), part.locate) for part in parts]
+
+
+def read_by(
+    layer: Kustomization, tree: Kustomizations, fields: tuple[str, ...] = (*INCLUDES, *PATCHES)
+) -> list[Part]:
+    """The kustomization's own file, and the YAML that these fields name or hold."""
+    found = in_file(layer.file, tree) if layer.file else []
+    named = dict(layer.entries(fields))
+    for steps, _ in layer.strings(fields):
+        if steps in named:
+            found += in_file(layer.path(named[steps]), tree)
+        elif len(steps) == 2 or steps[-1] == "patch":
+            found += inline(layer, steps, tree)
+    return found

@@ -1,15 +1,19 @@
 """Builds one Kustomize root."""
 
-from kubevet.model.fields import mapping
+from collections.abc import Callable, Iterator
+
+from kubevet.model.fields import text
 from kubevet.model.finding import Finding
 from kubevet.model.manifest import Origin, Unit
 from kubevet.model.settings import Settings
 from kubevet.sources import rules
-from kubevet.sources.kustomize import guard, wrapper
-from kubevet.sources.kustomize.tree import Kustomizations
+from kubevet.sources.kustomize import failure, guard, parts, wrapper
+from kubevet.sources.kustomize.origin import Sources
+from kubevet.sources.kustomize.tree import PATCHES, Kustomization, Kustomizations
 from kubevet.sources.objects import harvest
 from kubevet.sources.plans import Build
 from kubevet.syntax.document import Document
+from kubevet.syntax.steps import Steps, leaves
 from kubevet.syntax.stream import split_yaml
 
 
@@ -18,18 +22,47 @@ def build(plan: Build, tree: Kustomizations, settings: Settings) -> Unit:
     unit.namespace = plan.namespace
     top = wrapper.wrapper_of(plan, tree)
     layers = [top, *tree.closure(top.included)]
-    if refused := guard.refusal(layers, tree):
-        unit.fail(refused)
-        return unit
-    output = wrapper.run(plan, layers, tree)
-    if output.error:
-        unit.fail(Finding.at(rules.RENDER_FAILED, top.locate(()), output.error))
-        return unit
-    rewrite = plan.rewrite or str
-    documents = [Document(unit.path, rewrite(each.text)).parse() for each in split_yaml("", output.text)]
-    files = {}
-    for document in documents:
-        note = mapping(document.value, "metadata", "annotations").pop("config.kubernetes.io/origin", ": ")
-        files[document] = settings.shown(output.source(note.split("\n")[0].partition(": ")[2]))
-    harvest(documents, unit, lambda document, base: Origin(files[document]), is_meant=True).add_to(unit)
+    if not (problem := guard.refusal(layers, tree)):
+        output = wrapper.run(plan, layers, tree)
+        if not output.error:
+            _read(output.text, plan.rewrite, Sources(layers, output, tree), unit)
+            unit.findings += _duplicate_keys(layers, tree)
+            return unit
+        unit.secrets += failure.secrets(layers, tree)
+        problem = failure.explain(output, layers, tree, unit.secrets)
+    unit.fail(problem)
+    stated = (text(layer.data.get("namespace")) for layer in layers)
+    unit.namespace = next(filter(None, stated), plan.namespace)
     return unit
+
+
+def _read(output: str, rewrite: Callable[[str], str] | None, sources: Sources, unit: Unit) -> None:
+    origins: dict[Document, Origin] = {}
+    for built in split_yaml(unit.path, output):
+        document = Document(unit.path, rewrite(built.text) if rewrite else built.text).parse()
+        if rewrite and document.fault:
+            place = sources.origin(built.parse().value).locate(_broken_field(built, rewrite))
+            message = f"with its variables replaced, this is not valid YAML: {document.fault.message}"
+            unit.findings.append(Finding.at(rules.SYNTAX, place, message))
+        else:
+            origins[document] = sources.origin(document.value)
+    harvest(origins, unit, lambda document, base: origins[document], is_meant=True).add_to(unit)
+
+
+def _broken_field(built: Document, rewrite: Callable[[str], str]) -> Steps:
+    """The first field whose new value does not stand as one."""
+    for steps, value in leaves(built.value):
+        if "$" in text(value):
+            line = built.text[built.offsets(steps)[1] :].partition("\n")[0]
+            if Document("", f"key: {rewrite(line)}\n").parse().fault:
+                return steps
+    return ()
+
+
+def _duplicate_keys(layers: list[Kustomization], tree: Kustomizations) -> Iterator[Finding]:
+    """Kustomize refuses them in a resource, but lets them pass in these files."""
+    for layer in layers:
+        for part in parts.read_by(layer, tree, PATCHES):
+            for steps, _, second in part.document.duplicates:
+                message = f'the key "{steps[-1]}" is written twice, and only one value counts'
+                yield Finding.at(rules.DUPLICATE_KEY, part.locate_offset(second), message, "remove one")

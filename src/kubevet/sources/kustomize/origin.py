@@ -1,0 +1,142 @@
+"""Finds the line that last set a field of a built object."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from kubevet.model.fields import Json, mapping, sequence, text
+from kubevet.model.manifest import Origin
+from kubevet.sources.kustomize.guard import is_remote
+from kubevet.sources.kustomize.replay import Replay
+from kubevet.sources.kustomize.resource import Resource
+from kubevet.sources.kustomize.traced import Node, identity
+from kubevet.sources.kustomize.tree import INCLUDES, Kustomization, Kustomizations
+from kubevet.sources.kustomize.wrapper import Output
+from kubevet.syntax.location import Location
+from kubevet.syntax.steps import Steps, value_at
+
+_NOTE = "config.kubernetes.io/origin"
+_NOTE_LINE = re.compile(r"""^ *(\w+): ["']?(.*?)["']?$""", re.MULTILINE)
+_HASH = re.compile(r"-[245-9bcdfghkmt]{10}$")
+
+
+class Sources:
+    """What one build was made from. It is replayed when the first line is asked for."""
+
+    def __init__(self, layers: list[Kustomization], output: Output, tree: Kustomizations) -> None:
+        self._layers = layers
+        self._output = output
+        self._tree = tree
+
+    def origin(self, data: Any) -> "Built":
+        """Takes Kustomize's note of origin out of the object."""
+        annotations = mapping(data, "metadata", "annotations")
+        note = dict(_NOTE_LINE.findall(text(annotations.pop(_NOTE, ""))))
+        if note and not annotations:
+            del data["metadata"]["annotations"]
+        written = note.get("path") or note.get("configuredIn") or ""
+        is_local = written and "repo" not in note and "://" not in written
+        path = self._output.source(written) if is_local else ""
+        file = self._tree.settings.shown(path) if path else self.entry(note, path).file
+        return Built(file, path, note, mapping(data), self)
+
+    def entry(self, note: dict[str, str], path: str) -> Location:
+        """The line that brings in an object whose own text is not at hand."""
+        if path:
+            charts = [layer for layer in self._layers if layer.file == path and layer.charts]
+            if not charts:
+                return Location(self._tree.settings.shown(path), 1, 1)
+            steps = charts[0].charts[0][0] if len(charts[0].charts) == 1 else ("helmCharts",)
+            return charts[0].locate(steps).without_excerpt()
+        source = (note.get("repo") or note.get("path") or "\0").rpartition("://")[2].removesuffix(".git")
+        for layer in self._layers:
+            for steps, written in layer.entries(INCLUDES):
+                if source in written and is_remote(layer, written):
+                    return layer.locate(steps).without_excerpt()
+        return self._layers[0].locate(()).without_excerpt()
+
+    def resource(self, built: "Built") -> Resource | None:
+        kind, metadata = text(built.data.get("kind")), mapping(built.data, "metadata")
+        name, namespace = text(metadata.get("name")), text(metadata.get("namespace"))
+        found = self._index.get((kind, name)) or self._index.get((kind, _HASH.sub("", name)))
+        if found and built.path and not built.is_generated:
+            found = [each for each in found if each.path == built.path]
+        found = found or self._index.get((kind, built.path), [])
+        if len(found) > 1:  # renamed in a way that is not replayed, or one name in several namespaces
+            found = [each for each in found if each.earlier[0][0] in name] or found
+        if len(found) > 1:
+            found = [each for each in found if each.namespace == (namespace or "default")]
+        is_from_chart = built.note.get("kind") == "HelmChartInflationGenerator"
+        return found[0] if len(found) == 1 and not is_from_chart else None
+
+    @cached_property
+    def _index(self) -> dict[tuple[str, str], list[Resource]]:
+        index: dict[tuple[str, str], list[Resource]] = {}
+        for resource in Replay(self._layers[0], self._tree).resources:
+            for key in (resource.name, resource.path):
+                index.setdefault((text(resource.node.at("kind").value), key), []).append(resource)
+        return index
+
+
+class Built(Origin):
+    def __init__(self, file: str, path: str, note: dict[str, str], data: Json, sources: Sources) -> None:
+        super().__init__(file)
+        self.path = path
+        self.note = note
+        self.data = data
+        self._sources = sources
+        self.is_generated = note.get("kind") in ("ConfigMapGenerator", "SecretGenerator")
+
+    @cached_property
+    def _resource(self) -> Resource | None:
+        return self._sources.resource(self)
+
+    def stable_name(self, name: str) -> str:
+        return _HASH.sub("", name) if self.is_generated else name
+
+    def locate_offset(self, offset: int) -> Location:
+        return self.locate(())
+
+    def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
+        if not self._resource:
+            return self._sources.entry(self.note, self.path)
+        node, value = self._resource.node, self.data
+        for depth, step in enumerate(steps):
+            child = _child(node, value, step, steps[depth - 1])
+            value = value_at(value, (step,))
+            if not child or not (on_key or self._resource.is_generated or _agrees(child.value, value)):
+                on_key = True
+                break
+            node = child
+        place = node.place(on_key)
+        return place.without_excerpt() if self.data.get("kind") == "Secret" else place
+
+
+def _child(node: Node, value: Any, step: str | int, field: str | int) -> Node | None:
+    if type(step) is str:
+        return node.fields.get(step) if step in mapping(value) else None
+    items, built = node.items, sequence(value)
+    if not (type(step) is int and 0 <= step < len(built)):
+        return None
+    key = identity(field, built[step])
+    is_aligned = len(items) == len(built)
+    if is_aligned and identity(field, items[step].now()) == key:
+        return items[step]
+    same = [
+        item for item in items if (identity(field, item.now()) == key if key else item.now() == built[step])
+    ]
+    if len(same) == 1:
+        return same[0]
+    # The key itself may have changed, as the name of a pull secret does with a prefix.
+    return (
+        items[step]
+        if is_aligned and _agrees("".join((identity(field, items[step].now()) or ())[:1]), key)
+        else None
+    )
+
+
+def _agrees(written: Any, built: Any) -> bool:
+    """Whether a value is what the line says, but for prefixes, hashes, variables and quoting."""
+    if type(built) in (dict, list) or type(written) in (dict, list, bool, type(None)):
+        return True
+    return written == built or "$" in str(written) or str(written) in str(built)
