@@ -13,21 +13,20 @@ from kubevet.sources.kustomize import generators, parts
 from kubevet.sources.kustomize.guard import is_remote
 from kubevet.sources.kustomize.replay import Replay
 from kubevet.sources.kustomize.traced import NOTHING, Node
-from kubevet.sources.kustomize.tree import INCLUDES, NAMES_FILES, Kustomization, Kustomizations
+from kubevet.sources.kustomize.tree import GENERATORS, INCLUDES, NAMES_FILES, Kustomization, Kustomizations
 from kubevet.sources.kustomize.wrapper import Output
 from kubevet.sources.urls import without_credentials
 from kubevet.syntax.document import may_hold_secret
 from kubevet.syntax.location import Location
 from kubevet.syntax.steps import leaves, value_at
 
-_CHAIN = re.compile(
-    r"""^.*(?:accumulation of path '[^']*'|resources from '[^']*'|accumulating \w+): "?""", re.DOTALL
-)
+_CHAIN = re.compile(r"""^.*(?:(?:of path|for path|resources from) '[^']*'|accumulating \w+): "?""", re.DOTALL)
 _NOISE = re.compile(
     r"^Error: |; (?:failed to find unique target|must build at directory).*|`[^`]*`|(?:map\[|\{).*"
 )
 _ID = re.compile(r"\b([A-Z]\w+)\.(?:v\w+|\[noVer\])\.[\w.\[\]-]+/([\w.:-]+)\.(?:\[noNs\]|[\w-]+)")
-_FOLDER = re.compile(r"accumulation of path '([^']*)'")
+_FOLDER = re.compile(r"(?:accumulation of|make target for) path '([^']*)'")
+_NETWORK = re.compile(r"status code \d+|connection refused|no such host|Could not resolve host|timeout")
 _LONGEST = 300
 _Cause = tuple[Location, str]
 
@@ -77,8 +76,9 @@ def _in_sources(layers: list[Kustomization], error: str, tree: Kustomizations) -
             if os.path.basename(written.rstrip("/")) not in error:
                 continue
             if is_remote(layer, written):
+                why = "".join(f": {cause}" for cause in _NETWORK.findall(error)[:1])
                 if re.search(r"git|URL|http|status code", error):
-                    yield layer.locate(steps).without_excerpt(), f"cannot download or build {name}"
+                    yield layer.locate(steps).without_excerpt(), f"cannot download or build {name}{why}"
             elif not os.path.exists(path):
                 yield layer.locate(steps), f"{name} does not exist"
             elif os.path.isdir(path) and not tree.at(path):
@@ -90,6 +90,8 @@ def _in_sources(layers: list[Kustomization], error: str, tree: Kustomizations) -
                 )
             elif "cycle detected" in error and layer.file and layer in tree.closure([path]):
                 yield layer.locate(steps), f"{name} leads back to this kustomization"
+        if "loading KV pairs" in error:
+            yield from _unreadable_pairs(layer, error)
         for part in parts.read_by(layer, tree):
             if fault := part.document.fault:
                 yield (
@@ -101,6 +103,14 @@ def _in_sources(layers: list[Kustomization], error: str, tree: Kustomizations) -
                     yield part.locate_offset(second), f'the key "{steps[-1]}" is written twice'
             if part.document.file != layer.locate(()).file and os.path.basename(part.document.file) in error:
                 yield from _incomplete(part, error)
+
+
+def _unreadable_pairs(layer: Kustomization, error: str) -> Iterator[_Cause]:
+    for steps, written in layer.strings(GENERATORS):
+        if "literals" in steps and written.find("=") < 1:
+            yield layer.locate(steps).without_excerpt(), "this literal is not written as key=value"
+        elif "envs" in steps and "env source files" in error and written in error and "utf8" in error:
+            yield layer.locate(steps).without_excerpt(), f"{written} is not UTF-8 text"
 
 
 def _incomplete(part: parts.Part, error: str) -> Iterator[_Cause]:
@@ -138,6 +148,10 @@ def _short(error: str, output: Output, tree: Kustomizations, hidden: list[str]) 
     message = Scrubber(hidden)(error)
     for value in {value.strip() for value in hidden if 0 < len(value.strip()) < SHORTEST}:
         message = re.sub(rf"(?<![\w./-]){re.escape(value)}(?![\w/-])", MASK, message)
+    message = re.sub(
+        r"no resource matches strategic merge patch .*no matches for Id", "this patch matches no", message
+    )
+    message = re.sub(r"literal sources \[.*\]: ", "", message, flags=re.DOTALL)
     # A file is tried as a folder too, and that second complaint says nothing.
     message = re.sub(r"': (?:must build at directory|got file)[^\n]*", "", message)
     message = _CHAIN.sub("", message).strip().partition("\n")[0].replace('\\"', '"')

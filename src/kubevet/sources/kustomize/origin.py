@@ -34,11 +34,14 @@ class Sources:
         note = dict(_NOTE_LINE.findall(text(annotations.pop(_NOTE, ""))))
         if note and not annotations:
             del data["metadata"]["annotations"]
+        if note.get("kind", "").endswith("Transformer"):
+            note = {}  # a patch removed all annotations, and then got the credit for the object
         written = note.get("path") or note.get("configuredIn") or ""
         is_local = written and "repo" not in note and "://" not in written
         path = self._output.source(written) if is_local else ""
-        file = self._tree.settings.shown(path) if path else self.entry(note, path).file
-        return Built(file, path, note, mapping(data), self)
+        built = Built(path and self._tree.settings.shown(path), path, note, mapping(data), self)
+        built.file = built.file or built.locate(()).file
+        return built
 
     def entry(self, note: dict[str, str], path: str) -> Location:
         """The line that brings in an object whose own text is not at hand."""
@@ -139,4 +142,4 @@ def _agrees(written: Any, built: Any) -> bool:
     """Whether a value is what the line says, but for prefixes, hashes, variables and quoting."""
     if type(built) in (dict, list) or type(written) in (dict, list, bool, type(None)):
         return True
-    return written == built or "$" in str(written) or str(written) in str(built)
+    return written == built or "$" in str(written) or str(written).strip() in str(built)

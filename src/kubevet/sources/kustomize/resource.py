@@ -7,7 +7,7 @@ from kubevet.model.fields import Json, mapping, text
 from kubevet.model.selector import Requirement
 from kubevet.sources.kustomize.traced import Node
 
-_REQUIREMENT = re.compile(r"(!?)\s*([\w./-]+)\s*(?:(!=|==?)\s*([\w./-]*)|\s(in|notin)\s*\(([^)]*)\))?")
+_REQUIREMENT = re.compile(r"(!?)\s*([\w./-]+)\s*(?:(!=|==?)\s*([\w./-]*)|(in|notin)\s*\(([^)]*)\))?")
 _CUSTOM_GROUPS = ("gateway.networking.k8s.io", "snapshot.storage.k8s.io", "autoscaling.k8s.io")
 
 

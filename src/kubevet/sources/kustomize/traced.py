@@ -148,6 +148,8 @@ def merge(old: Node, patch: Node, merges_lists: bool, field: str = "") -> Node |
 def apply_operation(root: Node, operation: Node) -> bool:
     """One step of a JSON patch. False if its path leads nowhere."""
     verb, new = operation.at("op").value, operation.at("value")
+    if "annotations" not in root.at("metadata").fields:  # Kustomize keeps notes of its own there
+        root.put(("metadata", "annotations"), Node.made({}, root.locator, (*root.steps, "metadata")))
     with suppress(LookupError, ValueError):
         if verb in ("move", "copy"):
             holder, key = _slot(root, operation.at("from").value)

@@ -31,6 +31,7 @@ _FIELD_STEP = re.compile(r"\[([^\]]*)\]|((?:\\\.|[^.])+)")
 
 
 def set_namespace(resources: list[Resource], namespace: Node) -> None:
+    accounts = ["default", *(each.name for each in resources if each.kind == "ServiceAccount")]
     for resource in resources if text(namespace.value) else ():
         resource.remember()
         if not resource.group and resource.kind == "Namespace":
@@ -38,7 +39,7 @@ def set_namespace(resources: list[Resource], namespace: Node) -> None:
         else:
             resource.node.put(("metadata", "namespace"), namespace.copy())
         for subject in resource.node.at("subjects").items:
-            if subject.at("name").value == "default":
+            if subject.at("name").value in accounts:
                 subject.put(("namespace",), namespace.copy())
 
 
