@@ -5,6 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+
 from support.manifests import config_map, to_yaml
 
 pytestmark = pytest.mark.usefixtures("kustomize")
@@ -49,6 +50,15 @@ FAILURES = {
         "kustomization",
         3,
         "*literal*",
+    ),
+    "misplaced": (GENERATOR + "  files: [a=hunter2]\n", "", "", "kustomization", 3, "*does not exist"),
+    "env": (
+        GENERATOR + "  envs: [a.yaml]\n",
+        "a=hunter2\na=hunter2-too\n",
+        "",
+        "kustomization",
+        2,
+        "*repeats*",
     ),
     "copy": ("resources:\n- a.yaml\n- b.yaml\n", SECRET, SECRET, "kustomization", 3, '*Secret "login"*'),
     "plugin": ("generators: [a.yaml]\n", "apiVersion: a.io/v1\nkind: Maker\n", "", "a", 2, "*plug-in*"),

@@ -58,6 +58,9 @@ FILES = {
         replicas:
         - name: web
           count: -2  # fault
+        images:
+        - name: shop/helper
+          newTag: "2"
         labels:
         - pairs:
             team: not a label  # fault
@@ -102,3 +105,9 @@ def test_each_fault_is_at_the_line_that_set_it(project):
 def test_a_duplicate_key_that_kustomize_lets_pass_is_reported(project):
     project.write(FILES | {"extra/kustomization.yaml": "kind: Component\nnamePrefix: a-\nnamePrefix: b-\n"})
     assert project.check().where("input.duplicateKey", file="extra/kustomization.yaml", line=3)
+
+
+def test_an_image_is_at_the_entry_that_changed_it(project):
+    project.write({name: text.replace('newTag: "2"', "newTag: latest") for name, text in FILES.items()})
+    found = project.check().where(path="spec.template.spec.containers[0].image")
+    assert {(each["file"], each["line"]) for each in found} == {("live/kustomization.yaml", 12)}

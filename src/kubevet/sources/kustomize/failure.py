@@ -63,8 +63,9 @@ def explain(output: Output, layers: list[Kustomization], tree: Kustomizations, h
     if not re.match(r"(kustomize|kubectl) (is not installed|took longer)", error):
         cause = next(_in_sources([inner, *layers], error, tree), None)
     if not cause:
-        cause = _place(error, inner, layers, tree).without_excerpt(), _short(error, output, tree, hidden)
-    return Finding.at(rules.RENDER_FAILED, *cause)
+        cause = _place(error, inner, layers, tree), _short(error, output, tree, hidden)
+    # The line at fault may hold a credential in any broken form.
+    return Finding.at(rules.RENDER_FAILED, cause[0].without_excerpt(), cause[1])
 
 
 def _in_sources(layers: list[Kustomization], error: str, tree: Kustomizations) -> Iterator[_Cause]:
@@ -75,10 +76,12 @@ def _in_sources(layers: list[Kustomization], error: str, tree: Kustomizations) -
             name = tree.settings.shown(path) if os.path.isabs(written) else name
             if os.path.basename(written.rstrip("/")) not in error:
                 continue
+            if steps[0] in GENERATORS and "=" in value_at(layer.data, steps):
+                name = "the file that this entry names"  # it may be a literal in the wrong list
             if is_remote(layer, written):
                 why = "".join(f": {cause}" for cause in _NETWORK.findall(error)[:1])
                 if re.search(r"git|URL|http|status code", error):
-                    yield layer.locate(steps).without_excerpt(), f"cannot download or build {name}{why}"
+                    yield layer.locate(steps), f"cannot download or build {name}{why}"
             elif not os.path.exists(path):
                 yield layer.locate(steps), f"{name} does not exist"
             elif os.path.isdir(path) and not tree.at(path):
@@ -95,7 +98,7 @@ def _in_sources(layers: list[Kustomization], error: str, tree: Kustomizations) -
         for part in parts.read_by(layer, tree):
             if fault := part.document.fault:
                 yield (
-                    part.locate_offset(fault.offset).without_excerpt(),
+                    part.locate_offset(fault.offset),
                     f"this is not valid YAML: {fault.message}",
                 )
             for steps, _, second in part.document.duplicates:
@@ -108,9 +111,9 @@ def _in_sources(layers: list[Kustomization], error: str, tree: Kustomizations) -
 def _unreadable_pairs(layer: Kustomization, error: str) -> Iterator[_Cause]:
     for steps, written in layer.strings(GENERATORS):
         if "literals" in steps and written.find("=") < 1:
-            yield layer.locate(steps).without_excerpt(), "this literal is not written as key=value"
+            yield layer.locate(steps), "this literal is not written as key=value"
         elif "envs" in steps and "env source files" in error and written in error and "utf8" in error:
-            yield layer.locate(steps).without_excerpt(), f"{written} is not UTF-8 text"
+            yield layer.locate(steps), f"{written} is not UTF-8 text"
 
 
 def _incomplete(part: parts.Part, error: str) -> Iterator[_Cause]:

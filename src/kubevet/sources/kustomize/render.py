@@ -65,4 +65,5 @@ def _duplicate_keys(layers: list[Kustomization], tree: Kustomizations) -> Iterat
         for part in parts.read_by(layer, tree, PATCHES):
             for steps, _, second in part.document.duplicates:
                 message = f'the key "{steps[-1]}" is written twice, and only one value counts'
-                yield Finding.at(rules.DUPLICATE_KEY, part.locate_offset(second), message, "remove one")
+                place = part.locate_offset(second).without_excerpt()
+                yield Finding.at(rules.DUPLICATE_KEY, place, message, "remove one")

@@ -135,8 +135,8 @@ def merge(old: Node, patch: Node, merges_lists: bool, field: str = "") -> Node |
     # Kustomize puts the patch's items first.
     known = {identity(field, item.now()): item for item in old.items}
     first = []
-    for key, item in zip(keys, items, strict=True):
-        twin = known.get(key, NOTHING)
+    for wanted, item in zip(keys, items, strict=True):
+        twin = known.get(wanted, NOTHING)
         names = {name: node for name, node in twin.fields.items() if name in MERGE_KEYS[field]}
         if merged := merge(twin, item, merges_lists):
             merged.fields.update(names)  # the patch only repeats these, to say which item it means
