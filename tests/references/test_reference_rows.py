@@ -50,7 +50,7 @@ def make(kind, name, body="{}"):
 PLAIN = (
     "ServiceAccount PersistentVolumeClaim IngressClass PriorityClass RuntimeClass StorageClass Role "
     "ClusterRole GatewayClass Issuer ClusterIssuer SecretStore ClusterSecretStore AnalysisTemplate "
-    "ClusterAnalysisTemplate GitRepository HelmRepository Kustomization HelmRelease"
+    "ClusterAnalysisTemplate GitRepository HelmRepository"
 )
 WORLD = [
     deployment(),
@@ -226,6 +226,8 @@ HelmRelease | spec: {valuesFrom: [{kind: Secret, name: web, @}]} | valuesKey: mo
     | missingKey
 """.strip().splitlines()
 ]
+SIDES = (("sound", 2), ("broken", 3))
+FLUX = ("Kustomization", "HelmRelease")
 WARNINGS = ("missingObject", "selectsNothing", "notPermitted")
 
 
@@ -245,16 +247,23 @@ def said(run, **fields):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    objects = [*WORLD, *cases("sound", 2), *cases("broken", 3)]
+    objects = [made for made in (*WORLD, *cases("sound", 2), *cases("broken", 3)) if made["kind"] not in FLUX]
     return Project(tmp_path_factory.mktemp("rows")).write({"all.yaml": objects}).check("all.yaml")
 
 
 @pytest.mark.parametrize("at", range(len(ROWS)))
-def test_only_the_broken_twin_has_a_finding(run, at):
+def test_only_the_broken_twin_has_a_finding(run, project, at):
+    if ROWS[at][0] in FLUX:  # each runs apart, as what it would install is unknown, and excuses the others
+        needed = [make(kind, "web", "spec: {targetNamespace: apart}") for kind in FLUX]
+        sound, broken = (
+            project.write({"a.yaml": [*WORLD, *needed, cases(*side)[at]]}).check() for side in SIDES
+        )
+    else:
+        sound = broken = run
     rule = (*ROWS[at], "missingObject")[4]
     severity = "warning" if rule in WARNINGS else "error"
-    assert said(run, resource=f"sound-{at}") == [], ROWS[at]
-    assert said(run, resource=f"broken-{at}") == [(rule, severity)], ROWS[at]
+    assert said(sound, resource=f"sound-{at}") == [], ROWS[at]
+    assert said(broken, resource=f"broken-{at}") == [(rule, severity)], ROWS[at]
 
 
 def test_what_is_pointed_at_has_no_finding(run):
@@ -272,7 +281,11 @@ def spoiled(value, junk):
 
 @pytest.mark.parametrize("junk", [None, 7, [[], {"a": []}], {"a": {}}])
 def test_a_field_of_the_wrong_type_hides_no_other_finding(project, junk):
-    sources = [item for item in [*WORLD, *cases("sound", 2)] if item["kind"] != "CustomResourceDefinition"]
+    sources = [
+        item
+        for item in [*WORLD, *cases("sound", 2)]
+        if item["kind"] not in ("CustomResourceDefinition", *FLUX)
+    ]
     objects = [changed for item in sources for changed in spoiled(item, junk)]
     objects.append(pod("last", namespace="apart", spec={"serviceAccountName": "gone"}))
     project.write({"all.json": json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})})

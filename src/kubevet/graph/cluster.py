@@ -12,7 +12,7 @@ from kubevet.graph.placement import place
 from kubevet.model.fields import records, text
 from kubevet.model.finding import Subject
 from kubevet.model.kinds import group_kind
-from kubevet.model.manifest import Manifest, Target
+from kubevet.model.manifest import Manifest, Target, Unit
 from kubevet.model.package import Package
 from kubevet.model.settings import Settings
 
@@ -51,9 +51,13 @@ class Cluster:
         return list(dict.fromkeys([*own, *others]))
 
     @cached_property
-    def unrendered_namespaces(self) -> set[str | None]:
-        """Where something installs what we cannot see. None is anywhere."""
-        return {unit.namespace for unit in self.target.units if unit.failure}
+    def unrendered_namespaces(self) -> dict[str | None, list[Unit]]:
+        """The units that install what we cannot see, by where. None is anywhere."""
+        found: dict[str | None, list[Unit]] = {}
+        for unit in self.target.units:
+            if unit.failure:
+                found.setdefault(unit.namespace, []).append(unit)
+        return found
 
     @cached_property
     def package_of(self) -> dict[Manifest, Package]:

@@ -1,5 +1,6 @@
 """A Kubernetes object that knows where it came from."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from kubevet.model.fields import Json, comma_list, mapping, text
@@ -69,6 +70,8 @@ class Unit:
         self.skipped = 0  # documents of other tools
         self.secrets: list[str] = []  # values to keep out of messages, beyond those in its Secrets
         self.has_variables = False  # Flux may still replace a ${NAME} in it
+        self.is_in_flux_repository: Callable[[], bool] = bool  # likewise, but asked only if it matters
+        self.asked_by: Manifest | None = None  # the object that could not be followed to it
         self.failure: str | None = None  # why what it would make is unknown
 
     def fail(self, finding: "Finding") -> None:
@@ -131,7 +134,9 @@ class Manifest:
         """Whether one of its values is replaced before it is applied, and so cannot be judged."""
         if type(value) is not str:
             return False
-        return (self.unit.has_variables and "${" in value) or (value.startswith("ENC[") and self.is_encrypted)
+        if "${" in value:
+            return self.unit.has_variables or self.unit.is_in_flux_repository()
+        return value.startswith("ENC[") and self.is_encrypted
 
     def kix(self, name: str) -> str:
         """An annotation that may be written under `kix.run/` or `kubevet.dev/`."""

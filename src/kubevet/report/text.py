@@ -91,7 +91,9 @@ def _targets(report: Report, verbose: bool) -> list[str]:
         lines += wrapped(f"{counted(len(sizes), 'target')}: {listing(sizes, most=most)}.", "", "  ")
     by_reason: dict[str, dict[str, None]] = defaultdict(dict)
     for unit in report.units:
-        if unit.failure:
+        if unit.asked_by:
+            by_reason["Flux or Argo CD applies what cannot be followed from here"][unit.path] = None
+        elif unit.failure:
             by_reason[_gist(unit.failure)][unit.path] = None
     for reason, paths in list(by_reason.items())[:most]:
         lines += [f"{counted(len(paths), 'unit')} not checked:", *wrapped(reason, "  ", "  ")]
@@ -110,7 +112,9 @@ def _gist(reason: str) -> str:
 
 def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:
     summary = report.summary
-    checked = f"Checked {counted(report.objects, 'object')} in {counted(report.files, 'file')}"
+    checked = f"Checked {counted(report.objects, 'object')}"
+    if report.files:
+        checked += f" in {counted(report.files, 'file')}"
     if report.skipped:
         checked += f"; left alone {counted(report.skipped, 'document')} of other tools"
     errors, warnings = counted(summary["errors"], "error"), counted(summary["warnings"], "warning")

@@ -36,6 +36,8 @@ def discover(arguments: Sequence[str], settings: Settings) -> list[Found]:
 
 def _expand(argument: str, settings: Settings, walker: "_Walker") -> Iterator[Found]:
     path = settings.absolute(argument)
+    if is_url(argument) and argument.endswith(".tgz"):
+        argument = f"@helm@{argument}"
     if argument == "-" or is_url(argument):
         yield Found("stream", argument, True)
     elif ("@" in argument or argument.endswith(".tgz")) and (release := release_of(argument, settings)):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
 from kubevet.errors import ConfigError, InputError, UsageError
@@ -18,6 +19,7 @@ from kubevet.sources.rule_files import library_rules
 from kubevet.sources.scope import duplicate_objects, settle_namespaces
 from kubevet.sources.survey import survey
 from kubevet.sources.targets import guess_targets, name_apart
+from kubevet.sources.variables import flux_substitutes
 
 
 class Inputs:
@@ -50,6 +52,10 @@ def load_inputs(arguments: Sequence[str], settings: Settings) -> Inputs:
     name_apart(targets)
     inputs = Inputs(targets)
     _load_libraries(inputs, settings)
+    substitutes = cache(partial(flux_substitutes, settings.root))
+    for unit in inputs.units:
+        if unit.kind != "chart":
+            unit.is_in_flux_repository = substitutes
     _number(inputs, [shown_path(path, settings) for path in paths])
     settle_namespaces(inputs.manifests, settings.default_namespace)
     if settings.target:

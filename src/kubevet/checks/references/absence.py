@@ -5,6 +5,7 @@ from kubevet.graph.index import PODS
 from kubevet.graph.links import Link
 from kubevet.model import kinds
 from kubevet.model.kinds import bare_kind
+from kubevet.model.manifest import Manifest
 
 _IN_EVERY_CLUSTER = {
     "ServiceAccount": ("default",),
@@ -53,7 +54,9 @@ def is_provided(link: Link, cluster: Cluster) -> bool:
     )
 
 
-def severity_of_absence(kind: str, namespace: str | None, cluster: Cluster) -> str | None:
+def severity_of_absence(
+    kind: str, namespace: str | None, cluster: Cluster, source: Manifest | None = None
+) -> str | None:
     """None if there is nothing to say."""
     target = cluster.target
     if not target.knows(kind if kind != PODS else "Pod", namespace):
@@ -63,7 +66,12 @@ def severity_of_absence(kind: str, namespace: str | None, cluster: Cluster) -> s
     if comes_with_cluster and not (target.is_live or cluster.index.of_kind(kind)):
         return None
     unrendered = cluster.unrendered_namespaces
-    is_anywhere = namespace is None or None in unrendered or kinds.is_cluster_scoped(kind)
-    if unrendered and (is_anywhere or namespace in unrendered):
-        return "info"
+    places = unrendered if namespace is None or kinds.is_cluster_scoped(kind) else (namespace, None)
+    # What a HelmRelease needs before it can install cannot come from its own chart.
+    if any(
+        source is None or unit.asked_by is not source
+        for place in places
+        for unit in unrendered.get(place, ())
+    ):
+        return "warning" if kind.endswith(".toolkit.fluxcd.io") else "info"  # charts seldom make those
     return "error" if target.is_live or cluster.settings.closed_world else "warning"

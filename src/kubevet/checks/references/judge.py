@@ -71,7 +71,9 @@ class Judge:
         cluster, selector = self._cluster, link.selector
         has_no_place = link.namespace is None and not is_cluster_scoped(link.kind)
         places = link.namespaces or [link.namespace]
-        severity = min((severity_of_absence(link.kind, p, cluster) for p in places), key=_WEAKEST_FIRST.index)
+        severity = min(
+            (severity_of_absence(link.kind, p, cluster, source) for p in places), key=_WEAKEST_FIRST.index
+        )
         if not severity or selector == () or has_no_place or is_provided(link, cluster):
             return
         if severity == "error" and cluster.target.is_guess and cluster.whole_input.resolve(link):

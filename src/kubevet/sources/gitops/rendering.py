@@ -81,5 +81,6 @@ def _not_followed(request: Request) -> Unit:
     unit.namespace = request.namespace if "${" not in (request.namespace or "") else None
     reason = f"{request.doubt}, and the render failed" if request.plan else request.doubt
     fault = Fault(f"what {manifest.title} applies is not checked: {reason}", request.steps)
+    unit.asked_by = manifest
     unit.fail(Finding.on(rules.NOT_FOLLOWED, manifest, fault))
     return unit

@@ -1,0 +1,12 @@
+"""Whether Flux may fill in a `${NAME}`, though the Kustomization that says so is not in the input."""
+
+
+def flux_substitutes(folder: str) -> bool:
+    from kubevet.sources import tools
+
+    search = ["git", "grep", "-q", "--all-match", "-e", "kustomize.toolkit.fluxcd.io/", "-e", "postBuild:"]
+    try:
+        tools.run([*search, "--", ":/*.yaml", ":/*.yml"], folder=folder)
+    except tools.ToolError:
+        return False  # no match, or no repository
+    return True
