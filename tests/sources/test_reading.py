@@ -209,3 +209,9 @@ def test_only_the_top_kustomize_root_is_built_and_it_names_its_package(project, 
     check = project.check()
     assert (check.where("input.*"), check.summary["objects"]) == ([], 1)
     assert [(f["instance"], f["resource"]) for f in check.where(LATEST)] == [("overlays/live", "live-web")]
+
+
+def test_a_folder_of_patches_is_checked_only_on_request(project):
+    project.write({"web.yaml": deployment(), "patches/web.yaml": deployment(container={"image": None})})
+    assert [f["rule"] for f in project.check().where(file="patches/*")] == ["input.unlisted"]
+    assert project.check("patches").where("schema.missingField")

@@ -37,7 +37,12 @@ def survey(
             folder = os.path.dirname(entry.path) if entry.kind == "file" else entry.path
             if folder not in folders:
                 plans.append(Files(folder, folders.setdefault(folder, [])))
-            is_unlisted = bool(governed) and not entry.is_named and not governed.isdisjoint(ancestors(folder))
+            is_governed = bool(governed) and not governed.isdisjoint(ancestors(folder))
+            # kubeadm, Talos and scripts keep patches in such a folder, with no kustomization to list them.
+            is_patch = os.path.basename(folder) == "patches" and folder not in map(
+                settings.absolute, arguments
+            )
+            is_unlisted = (is_governed or is_patch) and not entry.is_named
             folders[folder].append(File(entry.path, entry.is_named, is_unlisted))
     return plans, [entry.path for entry in found]
 
