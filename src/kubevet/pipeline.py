@@ -1,5 +1,6 @@
 """One run: from paths, through the checks and the policy, to the report."""
 
+from collections.abc import Callable
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
@@ -11,9 +12,11 @@ from kubevet.model.kinds import KUBIK_GROUP
 from kubevet.model.manifest import Manifest
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RuleInfo
+from kubevet.policy.config import load_settings
 from kubevet.policy.findings import graded, in_reading_order, scrub_messages
+from kubevet.policy.ignores import Ignores
 from kubevet.policy.merging import lowest_scores, merged
-from kubevet.policy.selection import unmatched
+from kubevet.policy.selection import is_selected, unmatched
 from kubevet.policy.severity import Severities
 from kubevet.run import Paths, Run
 from kubevet.syntax.location import Location
@@ -24,7 +27,34 @@ def check(paths: Paths = ".", **options: Any) -> Report:
 
     Raises KubevetError if the run cannot start. A rule that breaks on the way is in `Report.failures`.
     """
-    run = Run(paths, **options)
+    return _with_policy(_check, Run(paths, load_settings(**options)))
+
+
+def lint(paths: Paths = ".", **options: Any) -> Report:
+    """As `check`, with only the `input.*` and `schema.*` rules."""
+    return _with_policy(_lint, Run(paths, load_settings(**options), "lint"))
+
+
+def _with_policy(examine: Callable[[Run], Report], run: Run) -> Report:
+    report, settings = examine(run), run.settings
+    ignores = Ignores(settings)
+    ignores.apply(report.findings)
+    report.notices += ignores.notices(
+        saw_everything=examine is _check and settings.takes_everything(run.paths)
+    )
+    if settings.baseline or settings.since:
+        from kubevet.novelty import hide_baseline, hide_earlier
+
+        if settings.baseline:
+            hide_baseline(report, run, settings.baseline)
+        if settings.since:
+            hide_earlier(report, run, settings.since, examine)
+    report.hidden = [finding for finding in report.findings if finding.excuse]
+    report.findings = [finding for finding in report.findings if not finding.excuse]
+    return report
+
+
+def _check(run: Run) -> Report:
     settings = run.settings
     severities, rules = Severities(settings.config, settings), TeamRules(settings)
     report = Report(settings.fail_on)
@@ -33,6 +63,8 @@ def check(paths: Paths = ".", **options: Any) -> Report:
     kubik_rules = _run_kubik(run, rules.kubik_documents, severities, report, by_target)
     known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
     report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
+    left_out = {rule.name for rule in known if not is_selected(rule, settings)}
+    report.has_run = lambda name: name not in left_out
     scorecard = Scorecard(rules.scorecard, severities, has_many_targets=len(run.clusters) > 1)
     for cluster in run.clusters:
         by_target[cluster.target.name] += graded(check_references(cluster), severities) + scorecard.run(
@@ -43,11 +75,11 @@ def check(paths: Paths = ".", **options: Any) -> Report:
     return _completed(report, merged(by_target), run)
 
 
-def lint(paths: Paths = ".", **options: Any) -> Report:
-    """As `check`, with only the `input.*` and `schema.*` rules."""
-    run = Run(paths, "lint", **options)
-    by_target = _validity(run, Severities(run.settings.config, run.settings))
-    return _completed(Report(run.settings.fail_on), merged(by_target), run)
+def _lint(run: Run) -> Report:
+    report, severities = Report(run.settings.fail_on), Severities(run.settings.config, run.settings)
+    left_out = {rule.name for rule in ALWAYS_ON_RULES if not is_selected(rule, run.settings)}
+    report.has_run = lambda name: name.startswith(("input.", "schema.")) and name not in left_out
+    return _completed(report, merged(_validity(run, severities)), run)
 
 
 def _validity(run: Run, severities: Severities) -> dict[str, list[Finding]]:

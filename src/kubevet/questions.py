@@ -5,6 +5,7 @@ from typing import Any
 from kubevet.errors import UsageError
 from kubevet.model.answer import Answer, Match
 from kubevet.model.reference_graph import ReferenceGraph
+from kubevet.policy.config import load_settings
 from kubevet.run import Paths, Run
 
 
@@ -12,7 +13,7 @@ def query(expression: str, paths: Paths = ".", **options: Any) -> Answer:
     """What a Kubik query finds, with the values of Secrets redacted. The options are those of `check`."""
     from kubevet.checks.kubik.question import answer
 
-    run = Run(paths, "query", expression, **options)
+    run = Run(paths, load_settings(**options), "query", expression)
     items = answer(expression, run.clusters, run.settings.namespaces)
     matches = [
         Match(run.scrub.within(item.config), item.manifest.origin.locate(item.steps)) for item in items
@@ -24,7 +25,7 @@ def reference_graph(paths: Paths = ".", *, start: str | None = None, **options: 
     """The objects and their links. `start` is the command's `--from`; the options are those of `check`."""
     from kubevet.checks.references.graph_builder import build_graph
 
-    run = Run(paths, "graph", **options)
+    run = Run(paths, load_settings(**options), "graph")
     graph = build_graph(run.clusters, run.scrub)._replace(failures=run.input_errors())
     namespaces = run.settings.namespaces
     if start is not None:

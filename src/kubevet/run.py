@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from kubevet.errors import InputError, UsageError
 from kubevet.graph.cluster import Cluster
@@ -14,7 +14,7 @@ from kubevet.graph.team_tables import tables_for
 from kubevet.model.kinds import KUBIK_GROUP
 from kubevet.model.manifest import Target
 from kubevet.model.secrets import Scrubber
-from kubevet.policy.config import load_settings
+from kubevet.model.settings import Settings
 from kubevet.sources.ignore_files import CodeOwners
 from kubevet.sources.inputs import Inputs, load_inputs
 
@@ -28,16 +28,19 @@ _ONLY_LIVE = ("kubeconfig", "context", "k8s_skip_tls_verify", "include_remote_ta
 class Run:
     """`command` and a query's `expression` decide what is read from a live cluster."""
 
-    def __init__(self, paths: Paths, command: str = "check", expression: str = "", /, **options: Any) -> None:
+    def __init__(
+        self, paths: Paths, settings: Settings, command: str = "check", expression: str = ""
+    ) -> None:
         self.paths = [
             os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
         ]
-        self.settings = settings = load_settings(**options)
+        self.settings = settings
+        self.command = command
         self.live: Overlay | None = None
         if settings.live_k8s:
             from kubevet.live import overlay
 
-            has_namespace = bool(options.get("default_namespace") or settings.config.get("defaultNamespace"))
+            has_namespace = "default_namespace" in settings.given
             self.live = overlay.Overlay(settings, command, expression, has_namespace=has_namespace)
         elif given := [name for name in _ONLY_LIVE if getattr(settings, name)]:
             raise UsageError(f"--{given[0].replace('_', '-')} needs --live-k8s")

@@ -56,6 +56,8 @@ def test_json_has_every_field_and_a_summary_that_adds_up(mixed):
         "byNamespace": {"default": len(check.findings) - 2, "unknown": 2},
         "objects": 3,
         "files": 1,
+        "ignored": 0,
+        "known": 0,
         "skipped": 0,
     }
     assert mixed.run("check", "--json", env={"PYTHONHASHSEED": 7}).stdout == check.stdout

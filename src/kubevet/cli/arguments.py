@@ -118,6 +118,13 @@ def _selection(command: argparse.ArgumentParser) -> None:
     add("--skip-local-rules", **_FLAG, help="do not run any Kubik rule among the inputs")
 
 
+def _novelty(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument_group("only what is new").add_argument
+    add("--baseline", metavar="FILE", help="hide the findings that this file lists")
+    add("--update-baseline", **_FLAG, help="write today's findings to it (default: kubevet-baseline.json)")
+    add("--since", metavar="GIT_REF", help="hide the findings that this commit has too")
+
+
 def _output(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("output").add_argument
     add("-f", "--format", choices=FORMATS, metavar="FORMAT", help=f"{', '.join(FORMATS)} (default: text)")
@@ -183,11 +190,13 @@ class Command(NamedTuple):
 
 
 _READING = (_paths, _configuration, _input, _rendering, _schemas, _cluster)
-_CHECKING = (*_READING, _namespaces, _closed_world, _selection, _output)
+_CHECKING = (*_READING, _namespaces, _closed_world, _selection, _novelty, _output)
 COMMANDS = {
     "check": Command("run every check", "check.check", _CHECKING),
     "lint": Command(
-        "check only the input and what the API server would reject", "check.lint", (*_READING, _output)
+        "check only the input and what the API server would reject",
+        "check.lint",
+        (*_READING, _novelty, _output),
     ),
     "guard": Command("another name for check", "check.check", _CHECKING),
     "query": Command(

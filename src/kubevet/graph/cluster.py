@@ -84,7 +84,9 @@ class Cluster:
             return Subject.of(manifest)
         namespace = manifest.namespace or package.namespace_name
         name = manifest.name or None
-        return Subject(manifest, namespace, package.instance_name, manifest.kind, name, package.meta.owner)
+        return Subject(
+            manifest, namespace, package.instance_name, manifest.kind, name, package.meta.owner, package
+        )
 
     def has_grant(self, manifest: Manifest, grant: str) -> bool:
         package = self.package_of[manifest]

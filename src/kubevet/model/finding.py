@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from kubevet.model.fingerprint import fingerprint_of
 from kubevet.model.manifest import Manifest
+from kubevet.model.package import Package
 from kubevet.model.rule_info import RuleInfo
 from kubevet.syntax.location import Location
 from kubevet.syntax.steps import Steps, format_steps
@@ -52,14 +54,22 @@ class Subject(NamedTuple):
     kind: str | None = None
     resource: str | None = None
     owner: str | None = None
+    package: Package | None = None
 
     @classmethod
     def of(cls, manifest: Manifest) -> "Subject":
         return cls(manifest, manifest.namespace, None, manifest.kind, manifest.name or None)
 
 
+class Excuse(NamedTuple):
+    """Why a finding is hidden."""
+
+    by: str  # "ignore", "annotation", "baseline" or "since"
+    reason: str
+
+
 class Finding:
-    __slots__ = ("_location", "fault", "info", "severity", "subject", "targets")
+    __slots__ = ("_location", "excuse", "fault", "info", "severity", "subject", "targets")
 
     def __init__(
         self,
@@ -74,6 +84,7 @@ class Finding:
         self.fault = fault
         self.subject = subject
         self.targets: tuple[str, ...] = ()
+        self.excuse: Excuse | None = None
         self._location = location
 
     @classmethod
@@ -185,11 +196,3 @@ class Finding:
             "targets": list(self.targets),
             "fingerprint": self.fingerprint,
         }
-
-
-def fingerprint_of(finding: Finding) -> str:
-    from hashlib import blake2b
-
-    subject = finding.subject
-    parts = (finding.rule, subject.namespace, subject.kind, subject.resource or subject.instance)
-    return blake2b(repr((*parts, finding.message)).encode(), digest_size=10).hexdigest()

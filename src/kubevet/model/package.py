@@ -33,6 +33,10 @@ class Package:
         return f"<Package {self.namespace_name}/{self.instance_name}>"
 
     @property
+    def is_named_by_path(self) -> bool:
+        return self.is_folder or self.manifests[0].unit.kind == "kustomize"
+
+    @property
     def resources(self) -> list[Json]:
         return [manifest.data for manifest in self.manifests]
 

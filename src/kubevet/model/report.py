@@ -1,6 +1,7 @@
 """The result of a run."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 from kubevet.model.finding import Finding
@@ -35,6 +36,8 @@ class Report:
     def __init__(self, fail_on: str = "error") -> None:
         self.fail_on = fail_on
         self.findings: list[Finding] = []
+        self.hidden: list[Finding] = []  # each has its `excuse`
+        self.has_run: Callable[[str], bool] = lambda rule: True
         self.scores: list[Score] = []
         self.targets: list[Target] = []
         self.failures: list[str] = []
@@ -68,11 +71,14 @@ class Report:
         severities = Counter([finding.severity for finding in self.findings])
         rules = Counter([finding.info.name for finding in self.findings])
         namespaces = Counter([finding.subject.namespace or "unknown" for finding in self.findings])
+        ignored = sum(bool(f.excuse and f.excuse.by in ("ignore", "annotation")) for f in self.hidden)
         return {
             "total": len(self.findings),
             "errors": severities["error"],
             "warnings": severities["warning"],
             "info": severities["info"],
+            "ignored": ignored,
+            "known": len(self.hidden) - ignored,
             "byRule": dict(sorted(rules.items())),
             "byNamespace": dict(sorted(namespaces.items())),
             "objects": self.objects,

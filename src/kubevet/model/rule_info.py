@@ -47,6 +47,7 @@ class RuleInfo:
         self.tags = [self.category] if tags is None else list(tags)
         self.repeats = repeats
         self.shows_source = True  # false where the line at fault is a credential
+        self.is_about_a_kind = False  # true if it is said once, on any object of the kind
         self.quotes_values = True  # so its messages are scrubbed of the values of Secrets
 
     def __repr__(self) -> str:

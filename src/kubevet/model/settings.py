@@ -10,11 +10,12 @@ from kubevet.model.fields import Json, mapping
 
 @dataclass(repr=False, eq=False)
 class Settings:
-    """Paths are absolute. Each field but the first three is an option of `kubevet.check`."""
+    """Paths are absolute. Each field but the first four is an option of `kubevet.check`."""
 
     root: str
     config: Json = field(default_factory=dict)
     config_file: str | None = None
+    given: tuple[str, ...] = ()  # the options that do not have their default
 
     default_namespace: str = "default"
     fail_on: str = "error"
@@ -36,6 +37,9 @@ class Settings:
     skip_remote_rules: bool = False
     cluster_apis: Sequence[str] = ()
     progress: Callable[[int, int], None] | None = None
+    baseline: str | None = None
+    update_baseline: bool = False
+    since: str | None = None
     stdin: bytes | None = None
     ignore_patterns: Sequence[str] = ()
     gitignore: str | None = None
@@ -56,6 +60,14 @@ class Settings:
 
     def absolute(self, path: str) -> str:
         return os.path.normpath(os.path.join(self.root, path))
+
+    def is_whole(self, paths: Sequence[str]) -> bool:
+        """Whether these paths are all that the configuration is about."""
+        return [self.absolute(path) for path in paths] in ([self.root], [self.config_folder])
+
+    def takes_everything(self, paths: Sequence[str]) -> bool:
+        narrowing = (self.only_rules, self.only_rule_categories, self.namespaces, self.target)
+        return self.is_whole(paths) and not any(narrowing)
 
     @property
     def config_folder(self) -> str:

@@ -3,17 +3,20 @@
 import os
 import re
 from dataclasses import fields
+from datetime import date
 from typing import Any
 
+from kubevet.checks.schema.problem import Problem
 from kubevet.errors import ConfigError, UsageError
-from kubevet.model.fields import Json
+from kubevet.model.fields import Json, records
 from kubevet.model.settings import Settings
 from kubevet.model.wording import did_you_mean
 from kubevet.policy.checked_file import only_document, problems_of, refuse
-from kubevet.policy.config_schema import OPTIONS, SCHEMA
+from kubevet.policy.config_schema import IGNORE_FIELDS, OPTIONS, SCHEMA
 
 FILE_NAME = "kubevet.yaml"
-_PATH_OPTIONS = ("rules", "gitignore", "schemas", "values")
+DEFAULT_BASELINE = "kubevet-baseline.json"
+_PATH_OPTIONS = ("baseline", "rules", "gitignore", "schemas", "values")
 _ADDED_TO = (
     "rules",
     "ignore_patterns",
@@ -26,7 +29,7 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
     """`config` is a file, or what one would hold. By default it is the one in `root`, if any."""
     settings = Settings(os.path.abspath(root or "."))
     if isinstance(config, dict):
-        refuse(problems_of(config, SCHEMA), lambda steps: "config")
+        refuse(_problems(config), lambda steps: "config")
         settings.config = config
     elif config or os.path.lexists(settings.absolute(FILE_NAME)):
         settings.config_file = settings.absolute(os.fspath(config or FILE_NAME))
@@ -35,12 +38,14 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
     for key in OPTIONS:
         if (value := settings.config.get(key)) is not None:
             _set(settings, re.sub("[A-Z]", lambda m: "_" + m[0].lower(), key), value, settings.config_folder)
-    known = [field.name for field in fields(Settings)][3:]
+    known = [field.name for field in fields(Settings)][4:]
     for name, value in options.items():
         if name not in known:
             raise UsageError(f"unknown option {name}; {did_you_mean(name, known) or 'see the documentation'}")
         if value is not None:
             _set(settings, name, value, settings.root)
+    if settings.update_baseline and not settings.baseline:
+        settings.baseline = os.path.join(settings.config_folder, DEFAULT_BASELINE)
     for path in settings.schemas:
         if not os.path.exists(path):
             raise ConfigError(f"schemas: no such file or folder: {settings.shown(path)}")
@@ -56,6 +61,7 @@ def _set(settings: Settings, name: str, value: Any, folder: str) -> None:
         values = [os.path.normpath(os.path.join(folder, path)) for path in values]
     if name in _ADDED_TO:
         values = [*getattr(settings, name), *values]
+    settings.given += (name,)
     setattr(settings, name, values if is_list else values[0])
 
 
@@ -68,5 +74,27 @@ def _read(path: str, shown: str) -> Json:
         # YAML reads 1.30 as the number 1.3.
         written = re.match(r"[\d.]*", document.text[document.offsets(("k8sVersion",))[1] :])
         config["k8sVersion"] = written and written[0]
-    refuse(problems_of(config, SCHEMA), document.locate)
+    refuse(_problems(config), document.locate)
     return config
+
+
+def _problems(config: Any) -> list[Problem]:
+    if problems := problems_of(config, SCHEMA):
+        return problems
+    for index, entry in records(config.get("ignore")):
+        if not entry["reason"].strip():
+            problems.append(Problem(("ignore", index, "reason"), "must say why"))
+        if all(entry.get(field) is None for field in IGNORE_FIELDS):
+            problems.append(
+                Problem(("ignore", index), "would hide every finding", help="name a rule or an object")
+            )
+        if (until := entry.get("until")) is not None and not _is_date(until):
+            problems.append(Problem(("ignore", index, "until"), "must be a date such as 2030-06-30", until))
+    return problems
+
+
+def _is_date(written: str) -> bool:
+    try:
+        return date.fromisoformat(written).isoformat() == written
+    except ValueError:
+        return False

@@ -111,6 +111,26 @@ _UNIT = {
     "type": ["string", "object"],
 }
 
+IGNORE_FIELDS = (
+    "rule",
+    "severity",
+    "namespace",
+    "instance",
+    "kind",
+    "resource",
+    "target",
+    "message",
+    "path",
+    "file",
+)
+_IGNORE = _record(
+    "Hides the findings that match all its globs.",
+    ["reason"],
+    **{field: _text() for field in IGNORE_FIELDS},
+    reason=_text("Why they are accepted."),
+    until=_text("The last day on which it applies, such as 2030-06-30."),
+)
+
 # Keys that stand for an option of the command, which then overrides them.
 OPTIONS: Json = {
     "defaultNamespace": _text("The namespace of objects that state none."),
@@ -125,6 +145,7 @@ OPTIONS: Json = {
     "values": _list(_text(), "Files of values for every chart."),
     "set": _list(_text(), "Values for every chart, as KEY=VALUE."),
     "fetch": _flag("true: download the remote bases and chart dependencies that a render needs."),
+    "baseline": _text("The file of known findings, which are not reported."),
     "ignorePatterns": _list(_text(), "Paths that a walk leaves out, in the syntax of .gitignore."),
     "allowDuplicates": _flag("true: an object may be defined twice."),
     "onlyRules": _list(_text(), "Globs. Only these rules run, and input.* and schema.*."),
@@ -152,6 +173,7 @@ SCHEMA: Json = {
         references=_list(_REFERENCE, "Fields of your own kinds that name other objects."),
         producers=_list(_PRODUCER, "What controllers make out of your own kinds."),
         targets=_map(_list(_UNIT, ""), "What each cluster gets, by a name of your choice."),
+        ignore=_list(_IGNORE, "Findings that the team accepts."),
         packages=_map(_PACKAGE, "Facts about packages, by instance name."),
         trustAnnotations=_flag("false: kubevet.dev/ignore and kubevet.dev/unsafe have no effect."),
         **OPTIONS,

@@ -35,6 +35,7 @@ def render(report: Report) -> str:
                 }
                 for target in report.targets
             ],
+            "notices": report.notices,
             "failures": report.failures,
         }
     )

@@ -121,6 +121,13 @@ def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:
     counts = f"{errors}, {warnings}, {summary['info']:,} info"
     verdict = {0: "Passed", 1: "Failed", 2: "Incomplete"}[report.exit_code]
     lines = wrapped(f"{checked}.")
+    hidden = [
+        f"{summary[key]:,} {words}"
+        for key, words in (("ignored", "ignored"), ("known", "known from before"))
+        if summary[key]
+    ]
+    if hidden:
+        lines.append(f"Hidden: {listing(hidden)}.")
     if not verbose and summary["warnings"] + summary["info"]:
         lines.append("--verbose lists every finding, and `kubevet explain RULE` shows a fix.")
     return [*lines, paint("good" if report.ok else "error", f"{verdict}: {counts}.")]

@@ -42,10 +42,7 @@ class Inputs:
 def load_inputs(arguments: Sequence[str], settings: Settings) -> Inputs:
     loader = Loader(settings)
     stated = mapping(settings.config, "targets")
-    is_whole = [settings.absolute(argument) for argument in arguments] in (
-        [settings.root],
-        [settings.config_folder],
-    )
+    is_whole = settings.is_whole(arguments)
     targets, paths = (
         _stated_targets(stated, loader) if stated and is_whole else _found_targets(arguments, loader)
     )

@@ -16,7 +16,7 @@ def survey(
     """The plans, and the paths of their files and folders in input order."""
     found = list(_whole(discover(arguments, settings), tree))
     layers = tree.closure([entry.path for entry in found if entry.kind == "kustomize"])
-    parts = {path for layer in layers for path in layer.listed} | {settings.config_file}
+    parts = {path for layer in layers for path in layer.listed} | {settings.config_file, settings.baseline}
     governed = {
         layer.folder for layer in layers if layer.folder != (repository_root(layer.folder) or settings.root)
     }

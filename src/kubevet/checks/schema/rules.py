@@ -84,6 +84,7 @@ NO_SCHEMA = RuleInfo(
     """Objects of this kind were not validated. Add its CRD to the input, or name a folder of CRDs or
     JSON Schemas under `schemas:` in kubevet.yaml. This is said once for each kind.""",
 )
+NO_SCHEMA.is_about_a_kind = True
 RULES = [
     *ABOUT_A_FIELD,
     RuleInfo(

@@ -52,7 +52,7 @@ class Scorecard:
             score = Score(namespace, name, owner, len(package.manifests))
             for manifest in package.manifests:
                 self._judge_manifest(cluster, package, manifest, score)
-            subject = Subject(package.manifests[0], namespace, name, owner=owner)
+            subject = Subject(package.manifests[0], namespace, name, owner=owner, package=package)
             self._judge_group("package", PackageContext(cluster, package), subject, score)
             self.scores.append(score)
         for first, context in _namespaces(cluster):
@@ -85,7 +85,7 @@ class Scorecard:
         context, subject = ManifestContext(cluster, package, manifest), cluster.subject(manifest)
         known = None
         if self._verdicts is not None:
-            known = self._verdicts.setdefault((subject, repr(package.meta)), {})
+            known = self._verdicts.setdefault((subject[:-1], repr(package.meta)), {})
         for rule, severity, weight in plan:
             faults = (
                 self._call(rule, context, subject)
