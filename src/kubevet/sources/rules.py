@@ -89,7 +89,8 @@ UNLISTED = RuleInfo(
     "info",
     "Every manifest beside a kustomization is listed by one",
     """A manifest in or below a kustomization's folder that no kustomization lists is never applied,
-    so it is not checked. Nor is one in a folder called `patches`. Name the file on the command line to check it alone.""",
+    so it is not checked. Nor is one in a folder called `patches`.
+    Name the file on the command line to check it alone.""",
 )
 NOT_FOLLOWED = RuleInfo(
     "input.notFollowed",
