@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
+from kubevet.checks.references.graph_builder import build_graph
 from kubevet.checks.references.runner import check_references
 from kubevet.checks.schema.runner import Schemas
 from kubevet.checks.scorecard.runner import Scorecard
@@ -71,6 +72,8 @@ def _check(run: Run) -> Report:
             cluster
         )
     report.scores = lowest_scores(scorecard.scores)
+    report.packages = lambda: [package for cluster in run.clusters for package in cluster.packages]
+    report.graph = lambda: build_graph(run.clusters, run.scrub)
     report.failures += scorecard.failures.values()
     return _completed(report, merged(by_target), run)
 

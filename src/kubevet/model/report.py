@@ -6,6 +6,8 @@ from typing import Any
 
 from kubevet.model.finding import Finding
 from kubevet.model.manifest import Target, Unit
+from kubevet.model.package import Package
+from kubevet.model.reference_graph import ReferenceGraph
 from kubevet.model.rule_info import RANK
 from kubevet.model.secrets import Scrubber
 from kubevet.syntax.location import Location
@@ -40,6 +42,8 @@ class Report:
         self.has_run: Callable[[str], bool] = lambda rule: True
         self.scores: list[Score] = []
         self.targets: list[Target] = []
+        self.packages: Callable[[], list[Package]] = list  # of every target
+        self.graph: Callable[[], ReferenceGraph] = lambda: ReferenceGraph((), ())  # built when asked for
         self.failures: list[str] = []
         self.notices: list[str] = []
         self.objects = 0
