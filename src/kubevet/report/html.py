@@ -1,0 +1,37 @@
+"""The report as one HTML file that needs no network. The folder `page` has its parts."""
+
+from base64 import b64encode
+from hashlib import sha256
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+
+from kubevet.model.report import Report
+from kubevet.model.wording import counted
+from kubevet.report.html_data import page_data
+
+_SCRIPTS = ("dom.js", "data.js", "findings.js", "scores.js", "layout.js", "graph.js", "main.js")
+
+
+def render(report: Report) -> str:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.globals.update(counted=counted, digest=_digest)
+    page = environment.from_string(_part("report.html.jinja")).render(
+        report=report,
+        summary=report.summary,
+        unchecked=list(dict.fromkeys((unit.path, unit.failure) for unit in report.units if unit.failure)),
+        style=_part("report.css"),
+        script="\n".join(map(_part, _SCRIPTS)),
+        data=page_data(report),
+    )
+    return page + "\n"
+
+
+def _part(name: str) -> str:
+    return (files("kubevet.report") / "page" / name).read_text(encoding="utf-8")
+
+
+def _digest(text: str) -> str:
+    """How a content security policy names the one script or style that it allows."""
+    return "sha256-" + b64encode(sha256(text.encode()).digest()).decode()
