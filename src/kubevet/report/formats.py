@@ -6,7 +6,7 @@ from kubevet.errors import UsageError
 from kubevet.model.report import Report
 from kubevet.model.wording import listing
 
-FORMATS = ("text", "json", "sarif")
+FORMATS = ("text", "json", "sarif", "junit", "github", "gitlab", "markdown", "html")
 
 
 def render(report: Report, format: str = "text", *, verbose: bool = False, colour: bool = False) -> str:

@@ -1,11 +1,16 @@
 """The report as SARIF 2.1.0, with what GitHub code scanning needs."""
 
+import os
+import re
+from collections.abc import Callable
+from functools import cache
 from urllib.parse import quote
 
 from kubevet.model.fields import Json
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RuleInfo
+from kubevet.report.ci import one_line, plain, repository_paths
 from kubevet.report.json import dump
 from kubevet.syntax.location import Location
 from kubevet.version import VERSION
@@ -14,12 +19,15 @@ _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 
 
 def render(report: Report) -> str:
-    rules = {finding.rule: finding.info for finding in report.findings}
+    findings = [*report.findings, *report.hidden]
+    from_root = repository_paths("GITHUB_WORKSPACE")
+    uri_of = cache(lambda file: quote(os.fsencode(from_root(file)), safe="/:" if "://" in file else "/"))
+    rules = {finding.rule: finding.info for finding in findings}
     indexes = {name: index for index, name in enumerate(rules)}
     invocation = {
         "executionSuccessful": not report.failures,
         "toolExecutionNotifications": [
-            {"level": level, "message": {"text": text}}
+            {"level": level, "message": _message(text)}
             for level, texts in (("error", report.failures), ("warning", report.notices))
             for text in texts
         ],
@@ -34,7 +42,7 @@ def render(report: Report) -> str:
         },
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, indexes[finding.rule], report) for finding in report.findings],
+        "results": [_result(finding, indexes[finding.rule], report, uri_of) for finding in findings],
     }
     return dump(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
@@ -46,44 +54,60 @@ def _rule(rule: RuleInfo) -> Json:
     reason = " ".join(rule.documentation().reason.split()) or short
     return {
         "id": rule.name,
-        "shortDescription": {"text": short},
-        "fullDescription": {"text": reason[:1024]},
-        "help": {"text": f"{reason}\n\nFor an example, run: kubevet explain {rule.name}"},
+        "shortDescription": _message(short),
+        "fullDescription": _message(reason[:1000]),
+        "help": _message(f"{reason}\n\nFor an example, run: kubevet explain {rule.name}"),
         "defaultConfiguration": {"level": _LEVELS[rule.severity or "warning"]},
         "properties": {"tags": list(dict.fromkeys(rule.tags))},
     }
 
 
-def _result(finding: Finding, rule_index: int, report: Report) -> Json:
+def _result(finding: Finding, rule_index: int, report: Report, uri_of: Callable[[str], str]) -> Json:
     subject = finding.subject
     name = "/".join(filter(None, (subject.namespace, subject.instance, subject.resource)))
-    result = {
+    result: Json = {
         "ruleId": finding.rule,
         "ruleIndex": rule_index,
         "level": _LEVELS[finding.severity],
-        "message": {"text": finding.message},
+        "message": _message(finding.message),
         "locations": [
             {
                 # Code scanning drops a result that has no file.
-                "physicalLocation": _physical(finding.location or report.fallback_location),
-                "logicalLocations": [{"fullyQualifiedName": name, "kind": finding.level}],
+                "physicalLocation": _physical(finding.location or report.fallback_location, uri_of),
+                "logicalLocations": [{"fullyQualifiedName": one_line(name), "kind": finding.level}],
             }
         ],
         "partialFingerprints": {"kubevet/v1": finding.fingerprint},
     }
     if finding.help:
-        result["properties"] = {"help": finding.help}
+        result["properties"] = {"help": plain(finding.help)}
     if related := finding.related:
         result["relatedLocations"] = [
-            {"id": number, "message": {"text": f"{message} here"}, "physicalLocation": _physical(place)}
+            {
+                "id": number,
+                "message": _message(f"{message} here"),
+                "physicalLocation": _physical(place, uri_of),
+            }
+            if place
+            else {"id": number, "message": _message(f"{message} in the cluster")}
             for number, (message, place) in enumerate(related, 1)
         ]
+    if excuse := finding.excuse:
+        kind = "inSource" if excuse.by == "annotation" else "external"
+        result["suppressions"] = [{"kind": kind, "status": "accepted", "justification": plain(excuse.reason)}]
+    elif report.hidden:
+        result["suppressions"] = []  # the standard wants it on all results or on none
     return result
 
 
-def _physical(place: Location) -> Json:
-    uri = quote(place.file, safe="/:" if "://" in place.file else "/")
+def _message(text: str) -> Json:
+    """Braces would be placeholders, and `[text](target)` a link."""
+    text = plain(text).replace("{", "{{").replace("}", "}}")
+    return {"text": re.sub(r"[\\\[\]]", r"\\\g<0>", text) if "](" in text else text}
+
+
+def _physical(place: Location, uri_of: Callable[[str], str]) -> Json:
     return {
-        "artifactLocation": {"uri": uri},
+        "artifactLocation": {"uri": uri_of(place.file)},
         "region": {"startLine": place.line or 1, "startColumn": place.column or 1},
     }

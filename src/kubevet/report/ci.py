@@ -1,0 +1,79 @@
+"""What the formats for CI systems share: a finding in plain words, and its path in the repository."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+from kubevet.model.finding import Finding
+from kubevet.model.report import Report
+from kubevet.model.wording import counted, listing
+from kubevet.report.diagnostic import subject_of
+from kubevet.report.terminal import inert
+from kubevet.syntax.location import Location
+
+
+def plain(text: str) -> str:
+    """Inert lines, without what UTF-8 or XML cannot hold."""
+    if text.isprintable():
+        return inert(text)
+    text = text.encode(errors="backslashreplace").decode()
+    text = text.replace("\ufffe", r"\ufffe").replace("\uffff", r"\uffff")
+    return "\n".join(map(inert, text.split("\n")))
+
+
+def one_line(text: str) -> str:
+    return plain(text.replace("\n", r"\n"))
+
+
+def described(finding: Finding, report: Report) -> str:
+    """The message, then a line each for its place, its notes and its help."""
+    lines = [finding.message]
+    if where := ", ".join(filter(None, (subject_of(finding), str(finding.location or "")))):
+        lines.append(f"in {where}")
+    lines += [f"note: {message} at {place}" for message, place in finding.related]
+    if len(report.targets) > 1 and finding.targets:
+        lines.append(f"targets: {listing(finding.targets, most=4)}")
+    if finding.help:
+        lines.append(f"help: {finding.help}")
+    return "\n".join(map(plain, lines))
+
+
+def verdict(report: Report) -> str:
+    summary, word = report.summary, ("Passed", "Failed", "Incomplete")[report.exit_code]
+    errors, warnings = counted(summary["errors"], "error"), counted(summary["warnings"], "warning")
+    return f"{word}: {errors}, {warnings}, {summary['info']:,} info"
+
+
+def told_apart(names: Iterable[str], pattern: str) -> list[str]:
+    """The names, with a number on each repeat, for systems that keep only one entry of a name."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else pattern.format(name, seen[name]))
+    return distinct
+
+
+def file_place(place: Location | None) -> Location | None:
+    """The place, unless it is in a cluster, on standard input or at a URL."""
+    return place if place and place.file != "<stdin>" and "://" not in place.file else None
+
+
+def repository_paths(variable: str) -> Callable[[str], str]:
+    """Makes a path start at the folder that this environment variable names, if it is in there."""
+    root, here = os.environ.get(variable), os.getcwd()
+    top = Path(root).resolve() if root else None
+
+    @cache
+    def from_root(file: str) -> str:
+        if (
+            top
+            and "://" not in file
+            and (path := Path(os.path.abspath(os.path.join(here, file)))).is_relative_to(top)
+        ):
+            return path.relative_to(top).as_posix()
+        return file
+
+    return from_root

@@ -1,0 +1,30 @@
+"""The report as GitHub Actions workflow commands, which become annotations."""
+
+from kubevet.model.report import Report
+from kubevet.model.rule_info import RANK
+from kubevet.report.ci import described, file_place, one_line, plain, repository_paths, verdict
+
+_COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
+
+
+def render(report: Report) -> str:
+    from_root = repository_paths("GITHUB_WORKSPACE")
+    lines = [f"::error title=kubevet could not complete::{_data(plain(text))}" for text in report.failures]
+    # GitHub shows only the first few annotations of a step.
+    for finding in sorted(report.findings, key=lambda finding: -RANK[finding.severity]):
+        where = ""
+        if place := file_place(finding.location):
+            where = f"file={_property(from_root(place.file))},line={place.line or 1},"
+            where += f"col={place.column}," if place.column else ""
+        command, message = _COMMANDS[finding.severity], _data(described(finding, report))
+        lines.append(f"::{command} {where}title={_property(finding.rule)}::{message}")
+    lines += [f"::warning title=kubevet::{_data(plain(text))}" for text in report.notices]
+    return "\n".join([*lines, f"{verdict(report)}.\n"])
+
+
+def _data(text: str) -> str:
+    return text.replace("%", "%25").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _data(one_line(text)).replace(":", "%3A").replace(",", "%2C")

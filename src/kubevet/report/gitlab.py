@@ -1,0 +1,50 @@
+"""The report as a GitLab Code Quality artifact."""
+
+from hashlib import blake2b
+
+from kubevet.model.fields import Json
+from kubevet.model.finding import Finding
+from kubevet.model.report import Report
+from kubevet.report.ci import file_place, one_line, repository_paths, told_apart
+from kubevet.report.diagnostic import subject_of
+from kubevet.report.json import dump
+from kubevet.syntax.location import Location
+
+_SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
+
+
+def render(report: Report) -> str:
+    from_root = repository_paths("CI_PROJECT_DIR")
+    fallback = file_place(report.fallback_location) or Report().fallback_location
+
+    def issue(rule: str, severity: str, description: str, fingerprint: str, place: Location) -> Json:
+        return {
+            "check_name": one_line(rule),
+            "severity": severity,
+            "description": one_line(description),
+            "fingerprint": fingerprint,
+            "location": {"path": one_line(from_root(place.file)), "lines": {"begin": place.line or 1}},
+        }
+
+    issues = [
+        issue("kubevet", "blocker", f"kubevet could not complete: {text}", _digest(text), fallback)
+        for text in dict.fromkeys(report.failures)
+    ]
+    # GitLab shows one issue of a fingerprint, and copies of an object share theirs.
+    fingerprints = told_apart([finding.fingerprint for finding in report.findings], "{}-{}")
+    for finding, fingerprint in zip(report.findings, fingerprints, strict=True):
+        place = file_place(finding.location) or fallback
+        issues.append(
+            issue(finding.rule, _SEVERITIES[finding.severity], _sentence(finding), fingerprint, place)
+        )
+    return dump(issues)
+
+
+def _sentence(finding: Finding) -> str:
+    subject = subject_of(finding)
+    sentence = f"{finding.message} ({subject})" if subject else finding.message
+    return f"{sentence}; {finding.help}" if finding.help else sentence
+
+
+def _digest(text: str) -> str:
+    return blake2b(one_line(text).encode(), digest_size=10).hexdigest()
