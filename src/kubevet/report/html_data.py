@@ -1,4 +1,4 @@
-"""What the HTML page is drawn from, as rows in which a number stands for each text. `page/data.js` reads it."""
+"""The HTML page's data, as rows in which a number stands for each text. `page/data.js` reads it."""
 
 from collections import defaultdict
 from itertools import count

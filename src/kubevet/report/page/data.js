@@ -7,6 +7,7 @@ const SEVERITIES = ["error", "warning", "info"];
 
 const packages = data.packages.map(([namespace, name], number) => ({
   key: String(number),
+  name,
   namespace: namespace || NONE,
   label: namespace ? `${namespace}/${name}` : name,
   nodes: [],

@@ -1,6 +1,7 @@
 // The picture of one package's references.
 
 const MOST_EDGES = 80;
+const MOST_ALIKE = 5;
 const LONGEST_LABEL = 28;
 const STATES = { absent: "missing", external: "external", made: "made in the cluster" };
 const drawnPackage = byId("graph-package");
@@ -30,24 +31,24 @@ function drawnNode(node, { x, y, width }, home) {
   return svg(
     "g",
     { class: `node ${node.state}${isOutside ? " outside" : ""}`, transform: `translate(${x} ${y - BOX_HEIGHT / 2})` },
-    svg("title", {}, nameOf(node), where && `, ${where}`),
+    svg("title", {}, node.members?.map(nameOf).join("\n") ?? [nameOf(node), where && `, ${where}`]),
     svg("rect", { width, height: BOX_HEIGHT, rx: 6 }),
     svg("text", { x: 10, y: 15, class: "kind" }, kind),
     svg("text", { x: 10, y: 30, class: "name" }, name),
   );
 }
 
-function drawnEdge({ edge, slots, isBackward }) {
+function drawnEdge({ edge, slots, isBackward }, gap) {
   const [first, last] = [slots[0], slots.at(-1)];
   const start = first.x + first.width;
   let path = `M${start} ${first.y}`;
   slots.slice(1).forEach((slot, index) => {
-    const middle = slot.x - LAYER_GAP / 2;
+    const middle = slot.x - gap / 2;
     path += `C${middle} ${slots[index].y} ${middle} ${slot.y} ${slot.x - 6} ${slot.y}`;
     path += `H${slot === last ? slot.x : slot.x + slot.width}`;
   });
   const arrow = isBackward ? `M${start} ${first.y}l7 -3.5v7z` : `M${last.x} ${last.y}l-7 -3.5v7z`;
-  const markAt = `translate(${last.x - LAYER_GAP / 2 - 1} ${((slots.at(-2) ?? first).y + last.y) / 2})`;
+  const markAt = `translate(${last.x - gap / 2 - 1} ${((slots.at(-2) ?? first).y + last.y) / 2})`;
   return svg(
     "g",
     { class: edge.severity ? `edge broken ${edge.severity}` : "edge" },
@@ -58,10 +59,30 @@ function drawnEdge({ edge, slots, isBackward }) {
   );
 }
 
+// Many objects of a kind, each with just one sound reference to or from the same object, share a box.
+function folded(links, home) {
+  const degrees = new Map();
+  for (const node of links.flatMap(({ source, target }) => [source, target])) degrees.set(node, (degrees.get(node) ?? 0) + 1);
+  const groups = new Map();
+  for (const edge of links) {
+    const [end, hub] = degrees.get(edge.target) === 1 ? ["target", edge.source] : ["source", edge.target];
+    const leaf = edge[end];
+    const mayFold = degrees.get(leaf) === 1 && !edge.severity;
+    const key = mayFold ? [end, nameOf(hub), leaf.kind, leaf.state, leaf.homes.includes(home)].join() : edge;
+    if (!groups.has(key)) groups.set(key, { end, alike: [] });
+    groups.get(key).alike.push(edge);
+  }
+  return [...groups.values()].flatMap(({ end, alike }) => {
+    if (alike.length <= MOST_ALIKE) return alike;
+    const members = alike.map((edge) => edge[end]);
+    return { ...alike[0], [end]: { ...members[0], name: counted(members.length, "object"), members } };
+  });
+}
+
 function picture(home, links) {
-  const { boxes, routes, width, height } = layOut(links, boxWidth);
+  const { boxes, routes, gap, width, height } = layOut(links, boxWidth, byId("graph").clientWidth);
   // The broken ones come last, to lie on top.
-  const lines = routes.reverse().map((route) => [route.edge, drawnEdge(route)]);
+  const lines = routes.reverse().map((route) => [route.edge, drawnEdge(route, gap)]);
   const shapes = [...boxes].map(([node, box]) => {
     const shape = drawnNode(node, box, home);
     for (const type of ["pointerenter", "pointerleave"]) {
@@ -90,7 +111,8 @@ function showGraph() {
   const isOwn = (edge) => edge.source.homes.includes(home);
   const all = [...home.edges].filter((edge) => edge.source !== edge.target || edge.severity);
   all.sort((a, b) => gravity(b) - gravity(a) || isOwn(b) - isOwn(a));
-  const links = all.slice(0, MOST_EDGES);
+  const drawable = folded(all, home);
+  const links = drawable.slice(0, MOST_EDGES);
   const linked = new Set(all.flatMap(({ source, target }) => [source, target]));
   const alone = home.nodes.filter((node) => !linked.has(node)).length;
   const frame = byId("graph");
@@ -98,9 +120,9 @@ function showGraph() {
   byId("broken").replaceChildren(...links.flatMap(brokenItems));
   byId("graph-caption").textContent = [
     `${counted(all.length, "reference")}, ${formatted(all.filter(gravity).length)} broken.`,
-    all.length > links.length && `The picture shows ${links.length}, broken ones first.`,
+    drawable.length > links.length && `The picture shows ${links.length}, broken ones first.`,
     alone && `Not drawn: ${counted(alone, "object")} without any.`,
-    links.length && "Arrows point to what is needed; unfilled boxes are outside the package.",
+    links.length && "Arrows point to what is needed. Unfilled boxes are outside the package.",
   ].filter(Boolean).join(" ");
 
   const worst = [...frame.querySelectorAll(".broken circle")].at(-1) ?? frame.querySelector(".node");
@@ -116,7 +138,8 @@ function centre(frame, shape) {
 function setUpGraph() {
   const entries = packages.map((home) => {
     const broken = [...home.edges].filter(gravity);
-    const worst = broken.reduce((most, edge) => Math.max(most, gravity(edge)), 0);
+    const own = broken.filter((edge) => edge.source.homes.includes(home));
+    const worst = own.reduce((most, edge) => Math.max(most, gravity(edge)), 0);
     return { home, worst, label: home.label + (broken.length ? ` (${broken.length} broken)` : "") };
   });
   entries.sort((a, b) => compare(a.label, b.label));

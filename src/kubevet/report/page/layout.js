@@ -1,9 +1,10 @@
 // A layered layout: what needs something stands to the left of what it needs.
 
 const BOX_HEIGHT = 38;
-const ROW_GAP = 8;
-const LAYER_GAP = 54;
-const MARGIN = 14;
+const ROW_GAP = 10;
+const NARROWEST_GAP = 48;
+const WIDEST_GAP = 150;
+const MARGIN = 16;
 
 // Each node's layer. An edge that closes a cycle is left out of the count.
 function layersOf(links) {
@@ -53,7 +54,8 @@ function settle(column, neighboursOf) {
 }
 
 // A box for each node and a route for each edge. A long edge gets a slot of its own in each layer it crosses.
-function layOut(links, widthOf) {
+// The layers spread out to fill the room.
+function layOut(links, widthOf, room) {
   const columns = [];
   function slotIn(layer, width, height) {
     const column = (columns[layer] ??= []);
@@ -80,12 +82,15 @@ function layOut(links, widthOf) {
   for (const column of used) settle(column, (slot) => [...slot.left, ...slot.right]);
 
   const top = Math.min(...used.map(([first]) => first.y - first.height / 2)) - MARGIN;
+  const widths = used.map((column) => Math.max(...column.map((slot) => slot.width)));
+  const spare = widths.reduce((left, width) => left - width, room - 2 * MARGIN);
+  const gap = Math.min(Math.max(Math.floor(spare / Math.max(used.length - 1, 1)), NARROWEST_GAP), WIDEST_GAP);
   let x = MARGIN;
-  for (const column of used) {
-    const width = Math.max(...column.map((slot) => slot.width));
+  for (const [index, column] of used.entries()) {
+    const width = widths[index];
     for (const slot of column) Object.assign(slot, { x, width, y: Math.round(slot.y - top) });
-    x += width + LAYER_GAP;
+    x += width + gap;
   }
   const height = Math.max(...used.map((column) => column.at(-1).y + column.at(-1).height / 2)) + MARGIN;
-  return { boxes, routes, width: x - LAYER_GAP + MARGIN, height };
+  return { boxes, routes, gap, width: x - gap + MARGIN, height };
 }

@@ -7,7 +7,7 @@ function scoreRows(facet) {
   for (const score of scores) {
     const key = score[facet];
     if (!rows.has(key)) {
-      rows.set(key, { key, name: labelOf(facet, key), objects: 0, passed: 0, total: 0, errors: 0, warnings: 0 });
+      rows.set(key, { key, name: facet === "package" ? packages[key].name : key, objects: 0, passed: 0, total: 0, errors: 0, warnings: 0 });
     }
     for (const sum of ["objects", "passed", "total"]) rows.get(key)[sum] += score[sum];
   }
@@ -22,10 +22,12 @@ function scoreRow(row) {
   const count = (number, tone) => html("td", { class: number ? tone : "zero" }, formatted(number));
   const level = html("span", { class: row.score >= 90 ? "passed" : row.score >= 70 ? "warning" : "error" });
   level.style.width = `${row.score}%`;
+  const home = scoreView.facet === "package" && packages[row.key];
+  const name = home ? [home.name, " ", html("small", {}, home.namespace)] : row.name;
   const line = html(
     "tr",
     {},
-    html("th", { scope: "row" }, html("button", { type: "button", value: row.key, title: row.name }, row.name)),
+    html("th", { scope: "row" }, html("button", { type: "button", value: row.key, title: labelOf(scoreView.facet, row.key) }, name)),
     count(row.objects, ""),
     count(row.errors, "error"),
     count(row.warnings, "warning"),
@@ -46,7 +48,7 @@ function markChosenScore() {
   }
 }
 
-const pageScores = paged(byId("scores-pager"), 12, (page) => {
+const pageScores = paged(byId("scores-pager"), 10, (page) => {
   byId("scores").tBodies[0].replaceChildren(...page.map(scoreRow));
   markChosenScore();
 });
