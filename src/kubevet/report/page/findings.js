@@ -54,7 +54,7 @@ function factsOf(finding) {
     ...finding.related.map(([note, place]) => ["Related", [`${note} at `, html("code", {}, place)]]),
     ["Field", finding.path && html("code", {}, finding.path)],
     ["Targets", !filters.target.hidden && finding.target.join(", ")],
-    ["Rule", data.rules[finding.rule]],
+    ["Expects", data.rules[finding.rule]],
     ["Hidden", finding.excuse?.[1]],
   ];
   return facts.flatMap(([name, value]) => (value ? [html("dt", {}, name), html("dd", {}, value)] : []));
@@ -82,11 +82,17 @@ function findingItem(finding, index) {
   return html("li", {}, details);
 }
 
+function whyNone() {
+  if (!findings.length) return "No findings.";
+  const areAllHidden = !filters.excused.value && findings.every((finding) => finding.excuse);
+  return areAllHidden ? "Every finding is ignored or known from before." : "No finding matches.";
+}
+
 const pageFindings = paged(
   byId("findings-pager"),
   50,
   (page) => {
-    const nothing = html("li", { class: "empty" }, findings.length ? "No finding matches." : "No findings.");
+    const nothing = html("li", { class: "empty" }, whyNone());
     byId("findings").replaceChildren(...(page.length ? page.map(findingItem) : [nothing]));
   },
   () => byId("findings").querySelector("summary").focus(),

@@ -2,7 +2,7 @@
 
 const MOST_EDGES = 80;
 const MOST_ALIKE = 5;
-const LONGEST_LABEL = 28;
+const LONGEST_LABEL = 26;
 const STATES = { absent: "missing", external: "external", made: "made in the cluster" };
 const drawnPackage = byId("graph-package");
 
@@ -15,17 +15,18 @@ function shortened(label) {
   return label.length > LONGEST_LABEL ? `${label.slice(0, half - 1)}…${label.slice(-half)}` : label;
 }
 
-function labelsOf(node) {
-  return [[shortened(node.kind), STATES[node.state]].filter(Boolean).join(" · "), shortened(node.name)];
+function labelsOf(node, home) {
+  const elsewhere = node.namespace && node.namespace !== home.namespace && `in ${shortened(node.namespace)}`;
+  return [[shortened(node.kind), STATES[node.state] ?? elsewhere].filter(Boolean).join(" · "), shortened(node.name)];
 }
 
-function boxWidth(node) {
-  const [kind, name] = labelsOf(node);
+function boxWidth(node, home) {
+  const [kind, name] = labelsOf(node, home);
   return Math.ceil(Math.max(kind.length * 6.2, name.length * 7.3)) + 22;
 }
 
 function drawnNode(node, { x, y, width }, home) {
-  const [kind, name] = labelsOf(node);
+  const [kind, name] = labelsOf(node, home);
   const isOutside = !node.homes.includes(home);
   const where = STATES[node.state] ?? (isOutside && node.homes.length && `in package ${node.homes[0].label}`);
   return svg(
@@ -68,7 +69,7 @@ function folded(links, home) {
     const [end, hub] = degrees.get(edge.target) === 1 ? ["target", edge.source] : ["source", edge.target];
     const leaf = edge[end];
     const mayFold = degrees.get(leaf) === 1 && !edge.severity;
-    const key = mayFold ? [end, nameOf(hub), leaf.kind, leaf.state, leaf.homes.includes(home)].join() : edge;
+    const key = mayFold ? [end, nameOf(hub), labelsOf(leaf, home)[0], leaf.homes.includes(home)].join() : edge;
     if (!groups.has(key)) groups.set(key, { end, alike: [] });
     groups.get(key).alike.push(edge);
   }
@@ -80,7 +81,8 @@ function folded(links, home) {
 }
 
 function picture(home, links) {
-  const { boxes, routes, gap, width, height } = layOut(links, boxWidth, byId("graph").clientWidth);
+  const room = byId("graph").clientWidth;
+  const { boxes, routes, gap, width, height } = layOut(links, (node) => boxWidth(node, home), room);
   // The broken ones come last, to lie on top.
   const lines = routes.reverse().map((route) => [route.edge, drawnEdge(route, gap)]);
   const shapes = [...boxes].map(([node, box]) => {
