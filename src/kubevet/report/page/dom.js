@@ -5,6 +5,13 @@ const formatted = new Intl.NumberFormat("en").format;
 const counted = (number, noun) => `${formatted(number)} ${noun}${number === 1 ? "" : "s"}`;
 const compare = new Intl.Collator("en", { numeric: true }).compare;
 const MARKS = { error: "✕", warning: "!", info: "i" };
+const LONGEST_LABEL = 26;
+
+// The middle goes, because paths and generated names differ at the end.
+function shortened(label) {
+  const half = LONGEST_LABEL / 2;
+  return label.length > LONGEST_LABEL ? `${label.slice(0, half - 1)}…${label.slice(-half)}` : label;
+}
 
 function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);

@@ -2,18 +2,11 @@
 
 const MOST_EDGES = 80;
 const MOST_ALIKE = 5;
-const LONGEST_LABEL = 26;
 const STATES = { absent: "missing", external: "external", made: "made in the cluster" };
 const drawnPackage = byId("graph-package");
 
 const gravity = (edge) => (edge.severity ? SEVERITIES.length - SEVERITIES.indexOf(edge.severity) : 0);
 const nameOf = (node) => `${node.kind} ${[node.namespace, node.name].filter(Boolean).join("/")}`;
-
-// The middle goes, because generated names differ at the end.
-function shortened(label) {
-  const half = LONGEST_LABEL / 2;
-  return label.length > LONGEST_LABEL ? `${label.slice(0, half - 1)}…${label.slice(-half)}` : label;
-}
 
 function labelsOf(node, home) {
   const elsewhere = node.namespace && node.namespace !== home.namespace && `in ${shortened(node.namespace)}`;

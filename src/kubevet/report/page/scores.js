@@ -23,11 +23,13 @@ function scoreRow(row) {
   const level = html("span", { class: row.score >= 90 ? "passed" : row.score >= 70 ? "warning" : "error" });
   level.style.width = `${row.score}%`;
   const home = scoreView.facet === "package" && packages[row.key];
-  const name = home ? [home.name, " ", html("small", {}, home.namespace)] : row.name;
+  const name = home ? [shortened(home.name), " ", html("small", {}, home.namespace)] : row.name;
+  const label = labelOf(scoreView.facet, row.key);
+  const button = html("button", { type: "button", value: row.key, title: label, "aria-label": label }, name);
   const line = html(
     "tr",
     {},
-    html("th", { scope: "row" }, html("button", { type: "button", value: row.key, title: labelOf(scoreView.facet, row.key) }, name)),
+    html("th", { scope: "row" }, button),
     count(row.objects, ""),
     count(row.errors, "error"),
     count(row.warnings, "warning"),
