@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from kubevet.sources.helm import stand_ins
 from kubevet.sources.helm.chart import Chart
+from kubevet.sources.helm.offline import laid_out, write_file
 from kubevet.sources.helm.template import pieces_of
 
 # Helm renders deep paths first, and then in reverse order of name. So the values are read before any
 # template changes them, and the tracer runs last, where it cannot change what the others make.
 VALUES_PROBE = "templates/" + "~/" * 12 + "kubevet.yaml"
 TRACER = "templates/!kubevet.yaml"
-_REMOTE_SCHEMA = re.compile(rb'"\$(?:ref"\s*:\s*"https?:|schema"\s*:\s*"https?:(?!//json-schema\.org/))')
 _START, _END = "\ue000", "\ue001"  # private-use characters, around each marker
 
 
@@ -49,7 +49,6 @@ class Workspace:
     def __init__(self, chart: Chart, folder: str, apis: Sequence[str], *, may_fetch: bool) -> None:
         self.chart = chart
         self.folder = folder
-        self._may_fetch = may_fetch
         self._mounts = list(chart.mounts())
         # By the names that Helm gives them.
         self.sources = {
@@ -57,25 +56,19 @@ class Workspace:
             for keys, member in self._mounts
             for file in member.files
         }
-        self._copy(chart, "chart")
+        for home, file, content in laid_out(chart, "chart", may_fetch=may_fetch):
+            if file.startswith("templates/"):
+                self.write(
+                    f"{home}/{file}", stand_ins.with_stand_ins(content.decode(errors="surrogateescape"))
+                )
+            else:
+                self.write(f"{home}/{file}", content)
         self.write("chart/templates/_kubevet.tpl", stand_ins.definitions(apis))
         self.write(f"chart/{VALUES_PROBE}", "# {{ toJson .Values | b64enc }}")
 
     def write(self, file: str, content: str | bytes) -> None:
-        path = os.path.join(self.folder, file)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as stream:
-            stream.write(content.encode(errors="surrogateescape") if isinstance(content, str) else content)
-
-    def _copy(self, chart: Chart, folder: str) -> None:
-        for file, content in chart.files.items():
-            if file.startswith("templates/"):
-                source = content.decode(errors="surrogateescape")
-                self.write(f"{folder}/{file}", stand_ins.with_stand_ins(source))
-            elif file != "values.schema.json" or self._may_fetch or not _REMOTE_SCHEMA.search(content):
-                self.write(f"{folder}/{file}", content)
-        for number, subchart in enumerate(chart.subcharts):
-            self._copy(subchart, f"{folder}/charts/{number}")
+        data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
+        write_file(os.path.join(self.folder, file), data)
 
     def _base(self, keys: tuple[str, ...]) -> str:
         return "/charts/".join((self.chart.name, *keys))

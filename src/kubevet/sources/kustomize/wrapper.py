@@ -9,6 +9,7 @@ from typing import NamedTuple
 from kubevet.model.fields import Json, texts
 from kubevet.sources import tools
 from kubevet.sources.files import Unreadable, as_text
+from kubevet.sources.kustomize.charts import take_offline, with_remote_schema
 from kubevet.sources.kustomize.tree import INCLUDES, Kustomization, Kustomizations
 from kubevet.sources.plans import Build
 from kubevet.syntax.location import Location
@@ -62,11 +63,15 @@ def _run(layers: list[Kustomization], is_free: bool, may_fetch: bool) -> Output:
     environment = {"GIT_TERMINAL_PROMPT": "0"} if may_fetch else {"GIT_ALLOW_PROTOCOL": "none"}
     with tempfile.TemporaryDirectory(prefix="kubevet-") as temporary:
         folder = os.path.join(os.path.realpath(temporary), "wrapper")
-        # Kustomize pulls a chart into the folder of the kustomization that names it.
-        copy = "" if all(map(os.path.isdir, charts)) else os.path.join(os.path.dirname(folder), "copy")
+        copy = ""
         try:
-            if copy:
+            online = {} if may_fetch else with_remote_schema(layers)
+            # Kustomize pulls a chart into the folder of the kustomization that names it.
+            if online or not all(map(os.path.isdir, charts)):
+                copy = os.path.join(os.path.dirname(folder), "copy")
                 _copy(layers, copy)
+            for path, chart in online.items():
+                take_offline(chart, copy + path)
             _write(layers[0].data, folder, copy)
             text = as_text(tools.run([*command, folder], environment=environment))
         except (tools.ToolError, Unreadable, OSError) as error:

@@ -1,0 +1,34 @@
+"""The local charts under `helmCharts` whose values schema would make Helm use the network."""
+
+import os
+import shutil
+
+from kubevet.sources.helm.chart import Chart, ChartError, read_chart
+from kubevet.sources.helm.offline import SCHEMA, laid_out, needs_network, write_file
+from kubevet.sources.kustomize.tree import Kustomization
+from kubevet.sources.tools import ToolError
+
+
+def with_remote_schema(layers: list[Kustomization]) -> dict[str, Chart]:
+    """By folder. Raises ToolError for a chart that cannot be read, or built from a copy."""
+    found = {}
+    for layer in layers:
+        for _, _, folder in layer.charts:
+            try:
+                chart = read_chart(folder, folder) if os.path.isdir(folder) else None
+            except ChartError as error:
+                raise ToolError(f"helm chart {os.path.basename(folder)}: {error}") from None
+            if chart and any(map(needs_network, chart.family())):
+                if any(os.path.isabs(path) for _, path in layer.strings(("helmGlobals",))):
+                    raise ToolError(f"a helm chart's {SCHEMA} is remote, and --fetch was not given")
+                found[folder] = chart
+    return found
+
+
+def take_offline(chart: Chart, copy: str) -> None:
+    """Changes a copy of the chart's folder."""
+    shutil.rmtree(os.path.join(copy, "charts"), ignore_errors=True)
+    if needs_network(chart):
+        os.remove(os.path.join(copy, SCHEMA))
+    for folder, file, content in laid_out(chart, copy, may_fetch=False):
+        write_file(os.path.join(folder, file), content)

@@ -1,0 +1,48 @@
+"""A local chart under `helmCharts` whose values schema is partly remote."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from support.charts import chart, faulty, places
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(b"{}")
+
+
+@pytest.fixture
+def server():
+    with HTTPServer(("127.0.0.1", 0), Handler) as running:
+        running.asked, running.url = [], f"http://127.0.0.1:{running.server_port}"
+        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+        yield running
+        running.shutdown()
+
+
+def test_it_is_downloaded_only_with_fetch(project, server, helm, kustomize):
+    schemas = {
+        "own": ("", {"$ref": f"{server.url}/own"}),
+        "base": ("", {"$id": f"{server.url}/a", "$ref": "base"}),
+        "sub": ("charts/db/", {"$ref": f"{server.url}/sub"}),
+    }
+    for name, (inner, schema) in schemas.items():
+        folder = f"{name}/charts/web"
+        project.write(
+            chart(folder, {"a.yaml": faulty(name)}, "a: 1") | chart(f"{folder}/charts/db", {}, "a: 1")
+        )
+        project.write({f"{folder}/{inner}values.schema.json": json.dumps(schema)})
+        project.write({f"{name}/kustomization.yaml": "helmCharts: [{name: web, releaseName: a}]\n"})
+    before = set(project.root.rglob("*"))
+    offline = project.check()
+    assert server.asked == []
+    assert set(places(offline)) == set(schemas) and not offline.where("input.*")
+    assert set(project.root.rglob("*")) == before
+    assert places(project.check("--fetch")) == places(offline)
+    assert set(server.asked) == {f"/{name}" for name in schemas}
