@@ -22,7 +22,8 @@ def test_the_failing_example_fails_and_the_fixed_one_passes(project, info):
     assert info.name in fired(project, shown.failing, shown.configuration)
     left = fired(project, shown.fixed, shown.fixed_configuration)
     assert info.name not in left
-    assert not [rule for rule in left if rule.startswith(("input.", "schema."))]
+    # The examples of custom kinds come without their CRDs.
+    assert not [rule for rule in left - {"schema.noSchema"} if rule.startswith(("input.", "schema."))]
 
 
 def test_each_scorecard_rule_has_a_reason_and_an_example():

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from kubevet.report.terminal import inert
+from kubevet.model.inert import inert
 
 
 def wants_colour() -> bool:

@@ -2,19 +2,24 @@
 
 import binascii
 import json
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from kubevet.model.fields import Json, mapping
+from kubevet.model.credentials import shows_credential
+from kubevet.model.fields import Json, mapping, text
 from kubevet.model.manifest import Manifest
-from kubevet.syntax.steps import leaves
+from kubevet.syntax.document import SECRET_KIND
+from kubevet.syntax.steps import Steps, leaves, value_at
 
 MASK = "[redacted]"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 SHORTEST = 8  # shorter values, such as `true` or `admin`, would garble ordinary words
 _OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
+_DATA_FIELDS = ("data", "stringData")
 
 
 def decoded(value: str) -> str:
@@ -25,28 +30,61 @@ def decoded(value: str) -> str:
         return ""
 
 
+def is_secret(data: Json) -> bool:
+    """Also one whose kind is misspelt."""
+    kind = text(data.get("kind"))
+    return kind == "Secret" or (
+        ("data" in data or "stringData" in data) and re.fullmatch(SECRET_KIND, kind) is not None
+    )
+
+
+def shown_key(key: str) -> str:
+    """A slip such as `{password:abc}` or `password=abc` makes a value part of a Secret's key."""
+    return re.sub(r"(?s)([:=\s]).+", rf"\1{MASK}", key)
+
+
+def may_be_quoted(data: Json, steps: Steps) -> bool:
+    """Whether a message may repeat the value of a field."""
+    if is_secret(data):
+        return steps[:1] == ("metadata",) and "annotations" not in steps
+    name = text(value_at(data, (*steps[:-1], "name")))
+    return not (steps and shows_credential(f"{steps[-1]}: {value_at(data, steps)}", f"name: {name}"))
+
+
+def field_names(steps: Iterable[str | int]) -> list[str]:
+    """Plain words that name a field, and so give nothing away even if some Secret holds the same word."""
+    return [step for step in steps if isinstance(step, str) and step.isalpha()]
+
+
 def secret_values(secret: Json) -> Iterator[str]:
     """The values of a Secret, also where a mistake has put them under another field."""
     for steps, value in leaves(secret):
-        if value is not None and steps[0] not in (*_OPEN_FIELDS, "sops"):
+        if steps[0] in (*_OPEN_FIELDS, "sops") and not any(step in _DATA_FIELDS for step in steps[1:2]):
+            continue
+        yield from (key for key in map(str, steps) if shown_key(key) != key)
+        if value is not None:
             yield str(value)
             if steps[0] != "stringData":
                 yield decoded(str(value))
     if applied := mapping(secret, "metadata", "annotations").get(LAST_APPLIED):
         yield str(applied)
+        with suppress(ValueError, RecursionError):
+            yield from secret_values(mapping(json.loads(applied) if type(applied) is str else applied))
 
 
 def redacted(data: Json, mask: str = MASK) -> Json:
     """An object as it may be shown. A Secret keeps its keys, and loses its values."""
-    if data.get("kind") != "Secret":
+    if not is_secret(data):
         return data
-    shown = {
-        field: value if field in _OPEN_FIELDS else dict.fromkeys(value, mask) if type(value) is dict else mask
-        for field, value in data.items()
-    }
-    if LAST_APPLIED in (annotations := mapping(data, "metadata", "annotations")):
-        others = {key: value for key, value in annotations.items() if key != LAST_APPLIED}
-        shown["metadata"] = {**data["metadata"], "annotations": others}
+
+    def masked(value: Any) -> Any:
+        return dict.fromkeys(map(shown_key, value), mask) if type(value) is dict else mask
+
+    shown = {shown_key(key): value if key in _OPEN_FIELDS else masked(value) for key, value in data.items()}
+    if metadata := mapping(data, "metadata"):
+        shown["metadata"] = metadata | {key: masked(metadata[key]) for key in _DATA_FIELDS if key in metadata}
+    if LAST_APPLIED in (annotations := mapping(metadata, "annotations")):
+        shown["metadata"]["annotations"] = {k: value for k, value in annotations.items() if k != LAST_APPLIED}
     return shown
 
 
@@ -57,7 +95,7 @@ class Scrubber:
 
     @classmethod
     def of(cls, manifests: Iterable[Manifest], more: Iterable[str] = ()) -> "Scrubber":
-        secrets = (manifest.data for manifest in manifests if manifest.kind == "Secret")
+        secrets = (manifest.data for manifest in manifests if is_secret(manifest.data))
         values = (value for secret in secrets for value in secret_values(secret))
         return cls(chain(values, more))
 
@@ -80,14 +118,19 @@ class Scrubber:
             return [self.within(item) for item in value]
         return self(value) if type(value) is str else value
 
-    def __call__(self, text: str) -> str:
+    def failure(self, message: str) -> str:
+        """For why a render failed, which may name a chart's values as in `database.password`."""
+        paths = re.findall(r"(?<![\w.])\w++(?:\.\w+)+", message)
+        return self(message, field_names(".".join(paths).split(".")))
+
+    def __call__(self, text: str, spared: Collection[str] = ()) -> str:
         table, size = self._by_start, self._shortest
         if not table:
             return text
         parts, done = [], 0
         for start in [at for at in range(len(text) - size + 1) if text[at : at + size] in table]:
             for value in table[text[start : start + size]]:
-                if text.startswith(value, start):
+                if text.startswith(value, start) and value not in spared:
                     if start >= done:
                         parts += [text[done:start], MASK]
                     done = max(done, start + len(value))
@@ -98,4 +141,6 @@ class Scrubber:
 def _spellings(value: str) -> Iterator[str]:
     yield from (value, value.strip(), json.dumps(value)[1:-1], repr(value)[1:-1])
     yield binascii.b2a_base64(value.encode(), newline=False).decode()
+    if value.isdecimal() and len(value) > 6:  # as Helm prints a number
+        yield f"{value[0]}.{value[1:]}".rstrip("0").rstrip(".") + f"e+{len(value) - 1:02}"
     yield from (line.strip() for line in value.splitlines())

@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 
 from kubevet.model.finding import Finding
-from kubevet.model.secrets import Scrubber
+from kubevet.model.rule_info import ALWAYS_ON
+from kubevet.model.secrets import Scrubber, field_names, shown_key
 from kubevet.policy.severity import Severities
+from kubevet.sources.rules import RENDER_FAILED
 
 
 def graded(findings: Iterable[Finding], severities: Severities) -> list[Finding]:
@@ -20,9 +22,23 @@ def graded(findings: Iterable[Finding], severities: Severities) -> list[Finding]
 
 def scrub_messages(findings: Iterable[Finding], scrub: Scrubber) -> None:
     for finding in findings:
-        if finding.info.quotes_values:
-            fault = finding.fault
-            fault.message, fault.help = scrub(fault.message), fault.help and scrub(fault.help)
+        fault, manifest = finding.fault, finding.subject.manifest
+        if manifest and manifest.kind == "Secret":
+            _hide_values_in_keys(finding)
+        if finding.rule == RENDER_FAILED.name:
+            fault.message = scrub.failure(fault.message)
+        elif finding.info.quotes_values or (manifest and manifest.unit.secrets):  # which may be in any field
+            spared = field_names(fault.steps) if finding.info.category in ALWAYS_ON else ()
+            fault.message, fault.help = scrub(fault.message, spared), fault.help and scrub(fault.help, spared)
+
+
+def _hide_values_in_keys(finding: Finding) -> None:
+    fault = finding.fault
+    shown = tuple(shown_key(step) if isinstance(step, str) else step for step in fault.steps)
+    if shown != fault.steps and finding.location:  # which is found while the steps still lead there
+        for key, hidden in zip(fault.steps, shown, strict=True):
+            fault.message = fault.message.replace(str(key), str(hidden))
+        fault.steps = shown
 
 
 def in_reading_order(findings: list[Finding]) -> list[Finding]:

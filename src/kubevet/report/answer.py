@@ -4,9 +4,18 @@ import yaml
 
 from kubevet.model.answer import Answer
 from kubevet.model.fields import mapping
+from kubevet.model.inert import inert, inert_quoted
 from kubevet.model.wording import counted
 from kubevet.report.json import dump
 from kubevet.report.terminal import table
+
+
+class _Dumper(yaml.CSafeDumper):
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, None if inert(text) == text else '"')
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
 
 
 def render_answer(answer: Answer, format: str) -> str:
@@ -14,7 +23,9 @@ def render_answer(answer: Answer, format: str) -> str:
     if format == "json":
         return dump(configs)
     if format == "yaml":
-        return yaml.dump_all(configs, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True)
+        return inert_quoted(
+            yaml.dump_all(configs, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=-1)
+        )
     rows = [["kind", "namespace", "name", "place"]]
     for config, location in answer.matches:
         metadata = mapping(config, "metadata")

@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from kubevet.model.finding import Finding
+from kubevet.model.inert import inert
 from kubevet.model.report import Report
 from kubevet.model.wording import counted, listing
 from kubevet.report.diagnostic import subject_of
-from kubevet.report.terminal import inert
 from kubevet.syntax.location import Location
 
 
@@ -58,7 +58,7 @@ def told_apart(names: Iterable[str], pattern: str) -> list[str]:
 
 def file_place(place: Location | None) -> Location | None:
     """The place, unless it is in a cluster, on standard input or at a URL."""
-    return place if place and place.file != "<stdin>" and "://" not in place.file else None
+    return place if place and _is_path(place.file) else None
 
 
 def repository_paths(variable: str) -> Callable[[str], str]:
@@ -68,12 +68,13 @@ def repository_paths(variable: str) -> Callable[[str], str]:
 
     @cache
     def from_root(file: str) -> str:
-        if (
-            top
-            and "://" not in file
-            and (path := Path(os.path.abspath(os.path.join(here, file)))).is_relative_to(top)
-        ):
-            return path.relative_to(top).as_posix()
-        return file
+        path = Path(os.path.normpath(os.path.join(here, file)))
+        return (
+            path.relative_to(top).as_posix() if top and _is_path(file) and path.is_relative_to(top) else file
+        )
 
     return from_root
+
+
+def _is_path(file: str) -> bool:
+    return file not in ("-", "<cluster>") and "://" not in file

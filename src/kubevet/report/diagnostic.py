@@ -1,9 +1,11 @@
 """One finding, as a compiler would print it."""
 
+from kubevet.model.credentials import shows_credential
 from kubevet.model.finding import Finding
-from kubevet.model.secrets import Scrubber
+from kubevet.model.inert import inert
+from kubevet.model.secrets import Scrubber, field_names
 from kubevet.model.wording import listing
-from kubevet.report.terminal import WIDTH, Palette, inert, wrapped
+from kubevet.report.terminal import WIDTH, Palette, wrapped
 
 
 def subject_of(finding: Finding) -> str:
@@ -30,8 +32,11 @@ def place_lines(finding: Finding, first: str, *, with_column: bool = False) -> l
 def excerpt_of(finding: Finding, scrub: Scrubber) -> tuple[str, str, str] | None:
     """The finding's line around its token, unless it may show a secret."""
     place = finding.location
-    parts = place.excerpt() if place and finding.info.shows_source else None
-    return parts if parts and scrub(line := "".join(parts)) == line else None
+    if not (place and finding.info.shows_source and (parts := place.excerpt())):
+        return None
+    line = "".join(parts)
+    is_safe = scrub(line, field_names(finding.fault.steps)) == line
+    return parts if is_safe and not shows_credential(line, place.neighbour()) else None
 
 
 def diagnostic(finding: Finding, scrub: Scrubber, paint: Palette, *, with_targets: bool) -> list[str]:

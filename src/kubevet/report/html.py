@@ -4,8 +4,10 @@ from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 
+import orjson
 from jinja2 import Environment, StrictUndefined
 
+from kubevet.model.inert import inert, inert_quoted
 from kubevet.model.report import Report
 from kubevet.model.wording import counted
 from kubevet.report.html_data import page_data
@@ -14,8 +16,8 @@ _SCRIPTS = ("dom.js", "data.js", "findings.js", "scores.js", "layout.js", "graph
 
 
 def render(report: Report) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, finalize=_shown)
+    environment.policies["json.dumps_function"] = _packed
     environment.globals.update(counted=counted, digest=_digest)
     page = environment.from_string(_part("report.html.jinja")).render(
         report=report,
@@ -26,6 +28,15 @@ def render(report: Report) -> str:
         data=page_data(report),
     )
     return page + "\n"
+
+
+def _shown(value: object) -> object:
+    """The page may be printed to a terminal or a log too."""
+    return "\n".join(map(inert, value.split("\n"))) if type(value) is str else value
+
+
+def _packed(data: object, **_: object) -> str:
+    return inert_quoted(orjson.dumps(data).decode())
 
 
 def _part(name: str) -> str:

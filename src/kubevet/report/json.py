@@ -4,12 +4,13 @@ from typing import Any
 
 import orjson
 
+from kubevet.model.inert import inert_quoted
 from kubevet.model.manifest import Unit
 from kubevet.model.report import Report
 
 
 def dump(value: Any) -> str:
-    return orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode()
+    return inert_quoted(orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode())
 
 
 def render(report: Report) -> str:

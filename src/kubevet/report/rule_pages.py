@@ -3,8 +3,9 @@
 import textwrap
 from collections.abc import Sequence
 
+from kubevet.model.inert import inert
 from kubevet.model.rule_info import RuleInfo
-from kubevet.report.terminal import inert, wrapped
+from kubevet.report.terminal import wrapped
 
 
 def _examples(rule: RuleInfo) -> list[tuple[str, str]]:

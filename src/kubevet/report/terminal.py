@@ -1,19 +1,9 @@
 """Lines for a terminal or a CI log: 80 columns wide, perhaps coloured, and never a command."""
 
-import re
+from kubevet.model.inert import inert
 
 WIDTH = 80
 _STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "bold": "1", "frame": "34", "good": "32"}
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-
-
-def inert(text: str) -> str:
-    """One line with control characters spelt out, which no terminal or CI runner acts on."""
-    if not text.isprintable():
-        text = _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
-    if text.lstrip().startswith("::"):
-        text = text.replace("::", r"\::", 1)
-    return text.replace("##[", r"##\[").replace("##vso[", r"##vso\[")
 
 
 def wrapped(text: str, first: str = "", later: str = "") -> list[str]:

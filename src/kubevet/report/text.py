@@ -3,12 +3,13 @@
 from collections import Counter, defaultdict
 
 from kubevet.model.finding import Finding
+from kubevet.model.inert import inert
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RANK
 from kubevet.model.wording import counted, listing
 from kubevet.report.diagnostic import diagnostic, place_lines
 from kubevet.report.overlap import without_repeats
-from kubevet.report.terminal import WIDTH, Palette, inert, table, wrapped
+from kubevet.report.terminal import WIDTH, Palette, table, wrapped
 
 _MOST_PACKAGES = 25
 _PLACES_IN_ALL = 18  # shared among the rules, which each get two or three

@@ -11,7 +11,11 @@ from kubevet.syntax.location import Location
 from kubevet.syntax.parsed import Duplicate, Mark, SyntaxFault
 from kubevet.syntax.steps import Steps, value_at, written_part
 
-_HOLDS_SECRET = re.compile(r"""kind["']?\s*:\s*["']?Secret(?:List)?\b|secretGenerator""")
+SECRET_KIND = r"(?i:s[ecrt]{4,6}s?)"  # also as it is misspelt
+_HOLDS_SECRET = (
+    rf"""[Kk]ind["']?\s*:\s*(?:[&!]\S+\s+)?["']?{SECRET_KIND}(?:List)?\b"""
+    r"""|secretGenerator|stringData["']?\s*:"""
+)
 _LONG_TEXT = 20_000
 
 
@@ -98,7 +102,7 @@ class Document:
 
 
 def may_hold_secret(text: str) -> bool:
-    return "ecret" in text and _HOLDS_SECRET.search(text) is not None
+    return re.search(_HOLDS_SECRET, text) is not None
 
 
 def says_what_it_is(text: str, keys: str = "apiVersion|kind") -> bool:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+_REACH = 2000  # a minified file is one long line
 _TOKEN = r""""(?:[^"\\]|\\.)*"?|'[^']*'?|\{\{.*\}\}|.+?(?=:\s|:$|\s+#|, |[\]}]+(?:,|$)|\s*$)"""
 
 
@@ -24,13 +25,19 @@ class Location(NamedTuple):
     def without_excerpt(self) -> "Location":
         return Location(self.file, self.line, self.column)
 
+    def neighbour(self) -> str:
+        """The other line of a list item of two: the next if this one starts the item, else the one before."""
+        source = self.source or ""
+        *above, before = source[max(self.offset - _REACH, 0) : self.offset].rsplit("\n", 2)
+        rest, *below = source[self.offset : self.offset + _REACH].split("\n", 2)
+        return "".join(below[:1] if (before + rest).lstrip().startswith("- ") else above[-1:])
+
     def excerpt(self) -> tuple[str, str, str] | None:
         """The line in three parts: before the token at this place, the token, and after it."""
         if self.source is None:
             return None
-        reach = 2000  # a minified file is one long line
-        before = self.source[max(self.offset - reach, 0) : self.offset].rpartition("\n")[2]
-        rest = self.source[self.offset : self.offset + reach].partition("\n")[0]
+        before = self.source[max(self.offset - _REACH, 0) : self.offset].rpartition("\n")[2]
+        rest = self.source[self.offset : self.offset + _REACH].partition("\n")[0]
         token = re.match(_TOKEN, rest)
         length = token.end() if token else 0
         return before, rest[:length], rest[length:]

@@ -15,6 +15,7 @@ from kubevet.model.fields import Json, records, text
 from kubevet.model.finding import Fault, Finding
 from kubevet.model.kinds import KUBIK_GROUP
 from kubevet.model.manifest import Manifest
+from kubevet.model.secrets import may_be_quoted
 from kubevet.model.settings import Settings
 from kubevet.model.wording import counted, did_you_mean
 from kubevet.syntax.steps import value_at
@@ -118,7 +119,7 @@ def _node_ports(spec: Json) -> Iterator[tuple[tuple[str | int, ...], object]]:
 
 def _finding(problem: Problem, manifest: Manifest, cluster: Cluster) -> Finding:
     rule = rules.BY_KIND[problem.kind]
-    may_quote = manifest.kind != "Secret" or problem.steps[:1] == ("metadata",)
+    may_quote = problem.value is None or may_be_quoted(manifest.data, problem.steps)
     message = problem.message(quote=may_quote) if rule in rules.ABOUT_A_FIELD else problem.text
     fault = Fault(message, problem.steps, problem.help, on_key=problem.on_key)
     return Finding(rule, rule.severity or "error", fault, cluster.subject(manifest))

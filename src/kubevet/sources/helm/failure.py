@@ -3,7 +3,7 @@
 import os
 import re
 
-from kubevet.model.secrets import MASK, Scrubber
+from kubevet.model.secrets import MASK, SHORTEST, Scrubber, field_names
 from kubevet.sources.helm.alignment import Trace
 from kubevet.sources.helm.chart import ChartError
 from kubevet.sources.helm.values import Layers
@@ -35,8 +35,10 @@ def explain(said: str, workspace: Workspace, layers: Layers, trace: Trace | None
     # A word in the template or its helpers is the author's wording, even if some value is the same.
     helpers = (other for other in workspace.sources.values() if other.file.startswith("templates/_"))
     written = "".join(part.text for part in (source, *helpers)) if source else ""
-    message = Scrubber(value for value in layers.texts() if value not in written)(message)
-    message = Scrubber(layers.credentials(), _SHORTEST_CREDENTIAL)(message)
+    shortest = _SHORTEST_CREDENTIAL if source and may_hold_secret(source.text) else SHORTEST
+    message = Scrubber((value for value in layers.texts() if value not in written), shortest)(message)
+    read = field_names(re.findall(r"\.(\w+)", written))
+    message = Scrubber(layers.credentials(), _SHORTEST_CREDENTIAL)(message, read)
     message = " ".join(without_credentials(message).split()) or "the template fails"
     return ChartError(message if len(message) <= _LONGEST else f"{message[:_LONGEST]}...", place)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from kubevet.model.fields import mapping, text
 from kubevet.model.finding import Finding
-from kubevet.model.secrets import MASK, SHORTEST, Scrubber, secret_values
+from kubevet.model.secrets import MASK, SHORTEST, Scrubber, is_secret, secret_values
 from kubevet.sources import rules
 from kubevet.sources.kustomize import generators, parts
 from kubevet.sources.kustomize.guard import is_remote
@@ -45,7 +45,7 @@ def secrets(layers: list[Kustomization], tree: Kustomizations) -> Iterator[str]:
             elif type(document.value) is list:
                 yield from (value for step in document.value for value in _patched_data(mapping(step)))
             for _, found in parts.objects(document.value):
-                if found.get("kind") == "Secret":
+                if is_secret(found):
                     yield from secret_values(found)
 
 

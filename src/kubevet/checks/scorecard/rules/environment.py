@@ -1,29 +1,13 @@
 """Operations rules on the environment variables of containers."""
 
-import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from kubevet.checks.scorecard.contexts import ManifestContext
 from kubevet.checks.scorecard.rule import rule
+from kubevet.model.credentials import is_credential
 from kubevet.model.fields import records, text
 from kubevet.model.finding import Fault
 from kubevet.model.kinds import WORKLOADS
-
-# etcd's INITIAL_CLUSTER_TOKEN only names a cluster.
-_CREDENTIAL_NAME = (
-    r"(?P<password>PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD)$"
-    r"|_((?<!INITIAL_CLUSTER_)TOKEN|(API|SECRET|SECRET_ACCESS|PRIVATE|ENCRYPTION|SIGNING|LICENSE)_?KEY|SECRET_KEY_BASE)$"
-    r"|_(CLIENT|JWT|SESSION|COOKIE|SIGNING|SHARED|API)_SECRET$"
-    r"|(?P<may_name_one>_SECRET)$"
-)
-# A switch, a path, an address, or something that is filled in later.
-_NO_CREDENTIAL = (
-    r"(?i)(true|false|yes|no|on|off|none|null|enabled|disabled|auto|required|optional|[01])$"
-    r"|[.~]{0,2}/|[a-z]:\\|[a-z][a-z0-9+.-]*://|(vault|arn|secretref|azurekeyvault):|projects/|ENC\["
-    r"|<.*>$|\$\w+$|__\w+__$|(insert|replace)_\w+$|.*(\$[({]|\{\{|@azurekeyvault)"
-)
-_PASSWORD_IN_URL = r"[A-Za-z][\w+.:-]{0,30}://[^/:@\s]*:([^/@\s]+)@"
 
 
 def _has_env(ctx: ManifestContext) -> bool:
@@ -69,23 +53,6 @@ def unique_env_names(ctx: ManifestContext) -> Iterator[Fault]:
             names.add(name)
 
 
-@lru_cache(maxsize=4096)
-def _credential_name(name: str) -> re.Match[str] | None:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).upper()
-    return re.search(_CREDENTIAL_NAME, f"_{words}")
-
-
-def _is_credential(name: str, value: str) -> bool:
-    if "@" in value and (url := re.match(_PASSWORD_IN_URL, value)):
-        return not re.match(_NO_CREDENTIAL, url[1])
-    match = _credential_name(name)
-    if not match or re.match(_NO_CREDENTIAL, value):
-        return False
-    if match["may_name_one"]:  # TLS_SECRET is most often the name of a Secret
-        return not re.fullmatch(r"[a-z0-9./,-]+", value) or bool(re.fullmatch(r"[0-9a-f]{20,}", value))
-    return bool(match["password"]) or not value.isdigit()
-
-
 @rule(
     "operations.noLiteralCredential",
     "manifest",
@@ -119,7 +86,7 @@ def no_literal_credential(ctx: ManifestContext) -> Iterator[Fault]:
     for container in ctx.pod.containers:
         for index, entry in records(container.data.get("env")):
             name, value = text(entry.get("name")), text(entry.get("value")).strip()
-            if value and _is_credential(name, value) and not ctx.cluster.index.named("Secret", value):
+            if value and is_credential(name, value) and not ctx.cluster.index.named("Secret", value):
                 yield Fault(
                     f"container '{container.name}' has a credential written into {name}",
                     (*container.steps, "env", index, "value"),
