@@ -41,7 +41,7 @@ def _with_policy(examine: Callable[[Run], Report], run: Run) -> Report:
     ignores = Ignores(settings)
     ignores.apply(report.findings)
     report.notices += ignores.notices(
-        saw_everything=examine is _check and settings.takes_everything(run.paths)
+        saw_everything=examine is _check and not report.failures and settings.takes_everything(run.paths)
     )
     if settings.baseline or settings.since:
         from kubevet.novelty import hide_baseline, hide_earlier
@@ -143,7 +143,7 @@ def _completed(report: Report, findings: list[Finding], run: Run) -> Report:
     report.findings = in_reading_order(findings)
     report.targets = inputs.targets
     for unit in inputs.units:
-        unit.failure = unit.failure and report.scrub(unit.failure)
+        unit.failure = unit.failure and report.scrub.failure(unit.failure)
     report.failures = [report.scrub(failure) for failure in report.failures]
     report.objects, report.skipped = len(inputs.manifests), inputs.skipped
     if run.live:

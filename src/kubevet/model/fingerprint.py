@@ -13,7 +13,10 @@ if TYPE_CHECKING:
     from kubevet.model.finding import Finding
 
 _CONTENT_HASH = re.compile(r"-[2456789bcdfghkmt]{10}\b")  # which Kustomize adds to a generated name
-_WORD = re.compile(r"[^\s,]+")
+_CUT_LIST = re.compile(
+    r"(?<!\S)[^\s,]+(?:, [^\s,]+){0,9} (?:and|or) (?=\d+ more\b)"
+)  # shows what comes first
+_WORD = re.compile(r"[^\s,;()]+")
 _NAMING_FIELDS = ("name", "key", "mountPath", "containerPort", "port", "host", "path")
 
 
@@ -46,6 +49,7 @@ def _anchor(package: Package) -> tuple[str, str, str]:
 @lru_cache(maxsize=4096)
 def _gist(message: str) -> str:
     """Its words in any order, since a message may name the items of a list."""
+    message = _CUT_LIST.sub("", message) if " more" in message else message
     return " ".join(sorted(_WORD.findall(_CONTENT_HASH.sub("", message))))
 
 

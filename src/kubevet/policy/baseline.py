@@ -1,14 +1,16 @@
 """Findings that a team already knows of, and the file that keeps them."""
 
 import os
+import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 import orjson
 
 from kubevet.errors import ConfigError
 from kubevet.model.finding import Finding
+from kubevet.model.inert import inert_quoted
 from kubevet.sources.files import Unreadable, read_text
 
 FORMAT_VERSION = 1
@@ -24,42 +26,53 @@ class Entry(NamedTuple):
     fingerprint: str
 
     @classmethod
-    def of(cls, finding: Finding) -> "Entry":
+    def of(cls, finding: Finding, file: str) -> "Entry":
         subject = finding.subject
         about = "/".join(
             filter(None, (subject.namespace, subject.kind, subject.resource or subject.instance))
         )
-        return cls(about, finding.rule, finding.message, finding.file or "", finding.fingerprint)
+        return cls(about, finding.rule, finding.message, file, finding.fingerprint)
 
 
-def pair_up(findings: Sequence[Finding], known: Iterable[Entry]) -> tuple[list[Finding], list[Entry]]:
+class Baseline(NamedTuple):
+    paths: list[str]  # those that were checked
+    findings: list[Entry]
+
+
+def pair_up(
+    today: Mapping[Finding, Entry], known: Iterable[Entry], may_have_moved: Callable[[Entry], bool]
+) -> tuple[set[Finding], list[Entry]]:
     """The findings that are known, and the entries that are left. An entry answers for one finding."""
-    waiting, left = {finding: Entry.of(finding) for finding in findings}, list(known)
-    # A package that goes by its folder is known by one of its objects, which may change.
-    keys: list[Callable[[Entry], object]] = [
-        lambda entry: (entry.fingerprint, entry.file),
-        lambda entry: entry.fingerprint,
-        lambda entry: entry[:3],
-    ]
-    for key in keys:
+    waiting = dict(today)
+
+    def take(entries: Iterable[Entry], key: Callable[[Entry], object], *, of_objects: bool) -> list[Entry]:
         pool: dict[object, list[Entry]] = defaultdict(list)
-        for entry in left:
+        for entry in entries:
             pool[key(entry)].append(entry)
         for finding, entry in list(waiting.items()):
-            if (key is not keys[-1] or not finding.kind) and pool.get(key(entry)):
-                pool[key(entry)].pop()
+            if (of_objects or not finding.kind) and (alike := pool.get(key(entry))):
+                alike.pop()
                 del waiting[finding]
-        left = [entry for entries in pool.values() for entry in entries]
-    return [finding for finding in findings if finding not in waiting], left
+        return [entry for alike in pool.values() for entry in alike]
+
+    moved: list[Entry] = []
+    fixed: list[Entry] = []
+    for entry in take(known, lambda entry: (entry.fingerprint, entry.file), of_objects=True):
+        (moved if may_have_moved(entry) else fixed).append(entry)
+    moved = take(moved, lambda entry: entry.fingerprint, of_objects=True)
+    # A package that goes by its folder is fingerprinted by one of its objects, which may change.
+    moved = take(moved, lambda entry: (entry.about, entry.rule, entry.message), of_objects=False)
+    return today.keys() - waiting.keys(), [*fixed, *moved]
 
 
-def read_baseline(path: str, shown: str) -> list[Entry]:
+def read_baseline(path: str, shown: str) -> Baseline:
     try:
         content = orjson.loads(read_text(path))
         version = content["kubevetBaseline"]
-        if version != FORMAT_VERSION:
+        if version > FORMAT_VERSION:
             raise ConfigError(f"{shown} is a baseline of format {version}; upgrade kubevet to read it")
-        return [Entry(*(str(row[field]) for field in Entry._fields)) for row in content["findings"]]
+        entries = [Entry(*(str(row[field]) for field in Entry._fields)) for row in content["findings"]]
+        return Baseline([str(checked) for checked in content["paths"]], entries)
     except Unreadable as problem:
         advice = "" if os.path.lexists(path) else "; write it with --update-baseline"
         raise ConfigError(f"{shown}: {problem}{advice}") from None
@@ -69,18 +82,23 @@ def read_baseline(path: str, shown: str) -> list[Entry]:
         raise ConfigError(f"{shown} is no kubevet baseline") from None
 
 
-def write_baseline(path: str, entries: Iterable[Entry]) -> None:
-    """One finding a line, sorted by what does not change when files move."""
-    rows = b",\n".join(b"    " + orjson.dumps(entry._asdict()) for entry in sorted(entries))
-    content = b'{\n  "kubevetBaseline": %d,\n  "findings": [\n%b\n  ]\n}\n' % (FORMAT_VERSION, rows)
+def write_baseline(path: str, shown: str, baseline: Baseline) -> None:
+    """One finding a line, sorted by object, so that a diff shows what was fixed or accepted."""
+    rows = b",".join(b"\n    " + orjson.dumps(entry._asdict()) for entry in sorted(baseline.findings))
+    layout = b'{\n  "kubevetBaseline": %d,\n  "paths": %b,\n  "findings": [%b\n  ]\n}\n'
+    content = layout % (FORMAT_VERSION, orjson.dumps(sorted(set(baseline.paths))), rows)
     path = os.path.realpath(path)
     draft = f"{path}.{os.getpid()}.tmp"
     try:
         with open(draft, "xb") as file:
-            file.write(content)
+            file.write(inert_quoted(content.decode()).encode())
             file.flush()
             os.fsync(file.fileno())
+        if os.path.exists(path):
+            shutil.copymode(path, draft)
         os.replace(draft, path)
+    except OSError as error:
+        raise ConfigError(f"cannot write {shown}: {error.strerror}") from None
     finally:
         if os.path.exists(draft):
             os.remove(draft)

@@ -33,7 +33,7 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
         settings.config = config
     elif config or os.path.lexists(settings.absolute(FILE_NAME)):
         settings.config_file = settings.absolute(os.fspath(config or FILE_NAME))
-        settings.config = _read(settings.config_file, settings.shown(settings.config_file))
+        settings.config = read_config(settings.config_file, settings.shown(settings.config_file))
 
     for key in OPTIONS:
         if (value := settings.config.get(key)) is not None:
@@ -54,6 +54,12 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
     return settings
 
 
+def narrows(settings: Settings, name: str) -> bool:
+    """Whether the caller added to one of the file's lists of what to leave out."""
+    key = re.sub("_(.)", lambda match: match[1].upper(), name)
+    return len(getattr(settings, name)) > len(settings.config.get(key) or ())
+
+
 def _set(settings: Settings, name: str, value: Any, folder: str) -> None:
     is_list = isinstance(getattr(settings, name), list | tuple)
     values = list(value) if isinstance(value, list | tuple) else [value]
@@ -65,7 +71,7 @@ def _set(settings: Settings, name: str, value: Any, folder: str) -> None:
     setattr(settings, name, values if is_list else values[0])
 
 
-def _read(path: str, shown: str) -> Json:
+def read_config(path: str, shown: str) -> Json:
     document = only_document(path, shown)
     if document is None:
         return {}

@@ -1,14 +1,20 @@
 """Hides the findings that `ignore:` or an annotation excuses."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from fnmatch import fnmatchcase
+from functools import reduce
+from operator import and_, or_
 
 from kubevet.model.fields import Json, comma_list, mapping, records
 from kubevet.model.finding import Excuse, Finding
 from kubevet.model.manifest import Manifest
 from kubevet.model.package import Package
+from kubevet.model.rule_info import RuleInfo
 from kubevet.model.settings import Settings
+from kubevet.policy.config import narrows
 from kubevet.policy.config_schema import IGNORE_FIELDS
 from kubevet.policy.selection import names_rule
 
@@ -21,40 +27,65 @@ class _Entry:
         self.excuse = Excuse("ignore", written["reason"])
         self.until: str | None = written.get("until")
         self.has_expired = bool(self.until and self.until < date.today().isoformat())
-        self.is_used = False
 
     def __str__(self) -> str:
         return "{" + ", ".join(f"{field}: {glob}" for field, glob in self.globs.items()) + "}"
 
-    def matches(self, finding: Finding) -> bool:
-        for field, glob in self.globs.items():
-            if field == "rule":
-                fits = names_rule(glob, finding.info)
-            elif field == "target":
-                fits = all(fnmatchcase(name, glob) for name in finding.targets)
+
+class _Column:
+    """One field of all entries. A set of entries is a number with a bit for each."""
+
+    def __init__(self, field: str, entries: list[_Entry]) -> None:
+        self._field = field
+        self.indifferent = 0
+        self._by_start: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+        for index, entry in enumerate(entries):
+            if (glob := entry.globs.get(field)) is None:
+                self.indifferent |= 1 << index
+                continue
+            glob = glob.replace("[", "[[]") if field == "path" else glob  # a path's brackets are its own
+            self._by_start["" if field == "rule" else re.split(r"[*?\[]", glob)[0]][glob] |= 1 << index
+        self._lengths = {len(start) for start in self._by_start}
+        self._answers: dict[object, int] = {None: self.indifferent}
+
+    def fitting(self, finding: Finding) -> int:
+        if self._field != "target":
+            return self._fitting(finding.info if self._field == "rule" else getattr(finding, self._field))
+        # Hiding it for one of its targets would hide it for the others too.
+        return reduce(and_, map(self._fitting, finding.targets or (None,)))
+
+    def _fitting(self, value: str | RuleInfo | None) -> int:
+        if (found := self._answers.get(value)) is None:
+            if isinstance(value, RuleInfo):
+                fits = [bits for glob, bits in self._by_start[""].items() if names_rule(glob, value)]
             else:
-                value = getattr(finding, field)
-                # A path's brackets are its own.
-                fits = value is not None and fnmatchcase(
-                    value, glob.replace("[", "[[]") if field == "path" else glob
-                )
-            if not fits:
-                return False
-        return True
+                text = value or ""
+                likely = [self._by_start.get(text[:length], {}) for length in self._lengths]
+                fits = [bits for globs in likely for glob, bits in globs.items() if fnmatchcase(text, glob)]
+            found = self._answers[value] = reduce(or_, fits, self.indifferent)
+        return found
 
 
 class Ignores:
     def __init__(self, settings: Settings) -> None:
         self._entries = [_Entry(written) for _, written in records(settings.config.get("ignore"))]
+        self._columns = [_Column(field, self._entries) for field in IGNORE_FIELDS]
+        self._used = 0
+        self._skips_more = narrows(settings, "skip_rules") or narrows(settings, "skip_rule_categories")
         self._trusts_annotations = settings.trusts_annotations
         self._of_packages: dict[Package, list[str]] = {}
 
     def apply(self, findings: list[Finding]) -> None:
+        in_force = sum(1 << index for index, entry in enumerate(self._entries) if not entry.has_expired)
         for finding in findings:
-            for entry in self._entries:
-                if entry.matches(finding):
-                    entry.is_used = True
-                    finding.excuse = finding.excuse or (None if entry.has_expired else entry.excuse)
+            fitting = in_force
+            for column in self._columns if fitting else ():
+                if fitting & ~column.indifferent:  # else spare the search for its file
+                    fitting &= column.fitting(finding)
+            if fitting:
+                self._used |= fitting
+                first = (fitting & -fitting).bit_length() - 1
+                finding.excuse = self._entries[first].excuse
             if self._trusts_annotations and not finding.excuse:
                 for glob in self._annotated(finding):
                     if names_rule(glob, finding.info):
@@ -70,10 +101,10 @@ class Ignores:
         return self._of_packages[package] if package else []
 
     def notices(self, *, saw_everything: bool) -> Iterator[str]:
-        for entry in self._entries:
+        for index, entry in enumerate(self._entries):
             if entry.has_expired:
                 yield f"ignore: {entry} ran out on {entry.until}, and no longer applies"
-            elif saw_everything and not entry.is_used:
+            elif saw_everything and not self._skips_more and not self._used >> index & 1:
                 yield f"ignore: {entry} matches nothing; remove it"
 
 
