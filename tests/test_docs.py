@@ -1,12 +1,14 @@
 import json
 import re
+import shutil
 import subprocess
 import sys
 
 import yaml
 from jsonschema import Draft7Validator
 
-import kubevet
+from kubevet.cli.arguments import COMMANDS, command_parser
+from kubevet.policy.config_schema import SCHEMA
 from support.manifests import deployment
 from support.project import REPOSITORY
 
@@ -57,8 +59,24 @@ def test_the_manuals_python_rule_works(project):
     assert [(finding["resource"], finding["path"]) for finding in found] == [("one", "spec.replicas")]
 
 
-def test_the_readme_quotes_the_examples_real_output():
-    assert blocks(PAGES[0], "text")[0] in kubevet.render(kubevet.check("examples/shop", root=REPOSITORY))
+def test_the_readme_quotes_a_real_error(project):
+    api = shutil.copytree(REPOSITORY / "examples/shop", project / "shop") / "api.yaml"
+    api.write_text(api.read_text().replace("key: database", "key: databse"))
+    assert project.run("check").stdout.startswith(blocks(PAGES[0], "text")[0])
+
+
+def test_the_readme_links_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_the_manual_has_every_command_option_and_key():
+    commands = (DOCS / "commands.md").read_text(encoding="utf-8")
+    assert [name for name in COMMANDS if f"`kubevet {name}" not in commands] == []
+    options = re.findall(r"--[\w-]+", command_parser("check").format_usage())
+    assert [option for option in options if f"`{option}" not in commands] == []
+    configuration = (DOCS / "configuration.md").read_text(encoding="utf-8")
+    assert [key for key in SCHEMA["properties"] if f"`{key}" not in configuration] == []
 
 
 def test_links_lead_to_files():

@@ -12,14 +12,15 @@ from kubevet.version import VERSION
 _EPILOG = "Exit status: 0 passed, 1 at least one error finding, 2 could not run."
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(*, with_options: bool = False) -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(
         prog="kubevet", description="Checks Kubernetes configuration before it is applied.", epilog=_EPILOG
     )
     top.add_argument("--version", action="version", version=f"kubevet {VERSION}")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, command in COMMANDS.items():
-        commands.add_parser(name, help=command.purpose, add_help=False)
+        parents = [command_parser(name)] if with_options else []
+        commands.add_parser(name, help=command.purpose, add_help=False, parents=parents)
     return top
 
 
@@ -183,6 +184,14 @@ def _test_files(command: argparse.ArgumentParser) -> None:
     command.add_argument("paths", nargs="*", metavar="PATH", help="*.test.yaml files or folders (default: .)")
 
 
+def _init(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--stdout", action="store_true", help="print the file, and write nothing")
+
+
+def _shell(command: argparse.ArgumentParser) -> None:
+    command.add_argument("shell", choices=("bash", "zsh", "fish"))
+
+
 class Command(NamedTuple):
     purpose: str
     handler: str  # a module beside this one, and its function
@@ -213,6 +222,8 @@ COMMANDS = {
     "explain": Command(
         "give a rule's reason, a failing example and the fix", "rules.explain", (_rule_name, _configuration)
     ),
+    "init": Command("write a kubevet.yaml that fits this repository", "init.init", (_init,)),
     "new-rule": Command("write a rule and its test", "authoring.new_rule", (_new_rule,)),
     "test": Command("run the tests of your rules", "authoring.test", (_test_files, _configuration)),
+    "completion": Command("print a script that completes these commands", "completion.completion", (_shell,)),
 }

@@ -1,0 +1,170 @@
+"""The text of a first `kubevet.yaml`. It is all comments: only the team knows which suggestion is right."""
+
+import glob
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+import yaml
+
+from kubevet.checks.references.graph_builder import build_graph
+from kubevet.checks.references.rules import MISSING_OBJECT
+from kubevet.checks.schema.runner import Schemas
+from kubevet.model.inert import inert, inert_quoted
+from kubevet.model.kinds import bare_kind
+from kubevet.model.manifest import Unit
+from kubevet.model.wording import counted, listing
+from kubevet.policy.config import DEFAULT_BASELINE
+from kubevet.report.terminal import wrapped
+from kubevet.run import Run
+from kubevet.sources.files import Unreadable, read_text
+from kubevet.sources.rule_files import is_rule_file
+
+_MOST_NAMES, _MOST_PATHS = 10, 30
+_PLAIN = re.compile(r"(?!(y|n|yes|no|on|off|true|false|null)\Z)[a-z][\w./+-]*", re.ASCII | re.IGNORECASE)
+_PYTHON_RULE = re.compile(r"^@(kubevet\.)?rule\(", re.MULTILINE)
+
+
+class _Section(NamedTuple):
+    advice: str
+    settings: Sequence[str] = ()
+
+
+_HEAD = _Section(
+    'Settings for kubevet. To use a suggestion, remove the "# " from its lines. Lines with "##" explain.'
+)
+_GENERAL = (
+    _Section(
+        "To fail only on new findings, run `kubevet check --update-baseline`, "
+        "commit the file that it writes, and use:",
+        [f"baseline: {DEFAULT_BASELINE}"],
+    ),
+    _Section(
+        "The scorecard only warns. To let its errors fail the run:", ["scorecard:", "  maxSeverity: error"]
+    ),
+)
+
+
+def starter(run: Run) -> str:
+    found = [*_targets(run), *_unrendered(run), *_unknown_kinds(run), *_absent_objects(run), _rules(run)]
+    return "\n".join(map(_commented, [_HEAD, *found, *_GENERAL]))
+
+
+def _commented(section: _Section) -> str:
+    # Names in the advice may hold characters that YAML refuses, or takes for the end of a line.
+    advice = inert(section.advice).encode("ascii", "backslashreplace").decode()
+    lines = [*wrapped(advice, "## ", "## "), *(f"# {line}" for line in section.settings)]
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _scalar(text: str) -> str:
+    if _PLAIN.fullmatch(text):
+        return text
+    return inert_quoted(yaml.dump(text, default_style='"', width=sys.maxsize).strip())
+
+
+def _targets(run: Run) -> Iterator[_Section]:
+    targets, units = run.inputs.targets, run.inputs.units
+    if len(targets) < 2:
+        return
+    names = f"{counted(len(targets), 'target')}, each checked as a cluster of its own: "
+    names += listing(target.name for target in targets)
+    if not all(target.is_guess for target in targets) or any(unit.variant or unit.asked_by for unit in units):
+        yield _Section(f"With Flux or Argo CD there are {names}.")
+        return
+    parents = {str(parent) for unit in units for parent in PurePosixPath(unit.path).parents}
+    paths = {unit: _paths_of(unit, parents) for unit in units}
+    # Only what `targets` lists is read, so a list that was cut short would hide the rest.
+    if sum(len(paths[unit]) for target in targets for unit in target.units) > _MOST_PATHS:
+        yield _Section(f"kubevet guessed {names}. To correct that, list each one's paths under `targets`.")
+        return
+    lines = ["targets:"]
+    for target in targets:
+        lines.append(f"  {_scalar(target.name)}:")
+        lines += [f"    - {_scalar(path)}" for unit in target.units for path in paths[unit]]
+    yield _Section(f"kubevet guessed {names}. Once they are stated, only these paths are read.", lines)
+
+
+def _paths_of(unit: Unit, parents: set[str]) -> list[str]:
+    """A folder would stand for the units below it too."""
+    if unit.kind != "files" or unit.path not in parents:
+        return [unit.path]
+    files = [*(m.origin.file for m in unit.manifests), *(finding.file for finding in unit.findings)]
+    return sorted(set(filter(None, files)))
+
+
+def _unrendered(run: Run) -> Iterator[_Section]:
+    failed = [unit for unit in run.inputs.units if unit.failure]
+    remote = dict.fromkeys(
+        unit for unit in failed if any("--fetch" in f"{f.message} {f.help}" for f in unit.findings)
+    )
+    if remote:
+        yield _Section(f"Not checked without a download: {_places(remote)}.", ["fetch: true"])
+    others = [unit for unit in failed if unit not in remote and not unit.asked_by]
+    if charts := [unit for unit in others if unit.kind == "chart"]:
+        yield _Section(
+            f"Charts that do not render: {_places(charts)}. `kubevet lint` says why. "
+            "If they lack values, name files under `values`, or for each chart under `targets`."
+        )
+    if roots := [unit for unit in others if unit.kind == "kustomize"]:
+        yield _Section(f"Kustomizations that do not build: {_places(roots)}. `kubevet lint` says why.")
+
+
+def _places(units: Iterable[Unit]) -> str:
+    return listing(dict.fromkeys(unit.path for unit in units), most=5)
+
+
+def _unknown_kinds(run: Run) -> Iterator[_Section]:
+    schemas = Schemas(run.settings)
+    for cluster in run.clusters:
+        list(schemas.run(cluster))
+    manifests = (finding.subject.manifest for _, finding in schemas.kinds_without_schema())
+    if kinds := sorted({manifest.group_kind for manifest in manifests if manifest}):
+        yield _Section(
+            f"No schema is known for {listing(kinds)}. To have these validated, "
+            "add their CRDs to the repository, or name a folder of CRDs under `schemas`."
+        )
+
+
+def _absent_objects(run: Run) -> Iterator[_Section]:
+    graph = build_graph(run.clusters, run.scrub)
+    absent = {node.id: node for node in graph.nodes if node.state == "absent"}
+    uses = Counter(
+        absent[edge.target]
+        for edge in graph.edges
+        if edge.target in absent and any(problem.rule == MISSING_OBJECT.name for problem in edge.problems)
+    )
+    lines = []
+    for node, _ in uses.most_common(_MOST_NAMES):
+        fields = {"kind": bare_kind(node.kind), "name": node.name, "namespace": node.namespace}
+        lines.append(f"  - {{{', '.join(f'{k}: {_scalar(v)}' for k, v in fields.items() if v)}}}")
+    if lines:
+        cut = f" (the {len(lines)} most used of {len(uses):,})" if len(uses) > len(lines) else ""
+        yield _Section(
+            f"Named, but not in the repository{cut}. Keep those that something else makes; "
+            "the others are mistakes.",
+            ["externalNames:", *sorted(lines)],
+        )
+
+
+def _rules(run: Run) -> _Section:
+    root = run.settings.root
+    near_the_top = (file for depth in ("*/*.py", "*/*/*.py") for file in glob.glob(depth, root_dir=root))
+    files = sorted(file for file in near_the_top if _holds_rules(os.path.join(root, file)))
+    if not files:
+        return _Section("For a rule of your own, with its test, run `kubevet new-rule NAME`.")
+    # Files, since naming a folder would run all the Python in it.
+    lines = [f"  - {_scalar(run.settings.shown(os.path.join(root, file)))}" for file in files]
+    return _Section("These look like rules of your own. They are code, and will be run.", ["rules:", *lines])
+
+
+def _holds_rules(path: str) -> bool:
+    with suppress(Unreadable):
+        source = read_text(path) if is_rule_file(os.path.basename(path)) and os.path.isfile(path) else ""
+        return "kubevet" in source and bool(_PYTHON_RULE.search(source))
+    return False
