@@ -1,0 +1,1 @@
+"""Times kubevet beside its peers."""
