@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
+from kubevet.checks.references.aside import checking_references
 from kubevet.checks.references.graph_builder import build_graph
-from kubevet.checks.references.runner import check_references
 from kubevet.checks.schema.runner import Schemas
 from kubevet.checks.scorecard.runner import Scorecard
 from kubevet.model.finding import Finding
@@ -60,17 +60,17 @@ def _check(run: Run) -> Report:
     severities, rules = Severities(settings.config, settings), TeamRules(settings)
     report = Report(settings.fail_on)
 
-    by_target = _validity(run, severities)
-    kubik_rules = _run_kubik(run, rules.kubik_documents, severities, report, by_target)
+    scorecard = Scorecard(rules.scorecard, severities, has_many_targets=len(run.clusters) > 1)
+    with checking_references(run.clusters, settings.jobs) as references:
+        by_target = _validity(run, severities)
+        kubik_rules = _run_kubik(run, rules.kubik_documents, severities, report, by_target)
+        scored = [scorecard.run(cluster) for cluster in run.clusters]
+        for findings, broken, own in zip(by_target.values(), references(), scored, strict=True):
+            findings += graded(broken, severities) + own
     known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
     report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
     left_out = {rule.name for rule in known if not is_selected(rule, settings)}
     report.has_run = lambda name: name not in left_out
-    scorecard = Scorecard(rules.scorecard, severities, has_many_targets=len(run.clusters) > 1)
-    for cluster in run.clusters:
-        by_target[cluster.target.name] += graded(check_references(cluster), severities) + scorecard.run(
-            cluster
-        )
     report.scores = lowest_scores(scorecard.scores)
     report.packages = lambda: [package for cluster in run.clusters for package in cluster.packages]
     report.graph = lambda: build_graph(run.clusters, run.scrub)
@@ -138,7 +138,7 @@ def _run_kubik(
 
 def _completed(report: Report, findings: list[Finding], run: Run) -> Report:
     settings, inputs = run.settings, run.inputs
-    report.scrub = run.scrub
+    report.scrub, report.cores = run.scrub, settings.jobs
     scrub_messages(findings, report.scrub)
     report.findings = in_reading_order(findings)
     report.targets = inputs.targets

@@ -1,18 +1,23 @@
 """Work in a child process, which can be ended at any time and never outlives its parent."""
 
+import gc
 import os
 import pickle
 import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, Any, NoReturn
 
 from kubevet.errors import KubevetError
 
 Work = Callable[[Any], Iterable[Any]]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def can_fork() -> bool:
@@ -77,12 +82,30 @@ class Worker:
             yield value
 
 
+@contextmanager
+def in_shares(work: Work, jobs: Iterable[Any]) -> Iterator[list[Worker]]:
+    """A worker for each job. All are ended when the block is left."""
+    with ExitStack() as stack:
+        yield [stack.enter_context(Worker(work, job)) for job in jobs]
+
+
+def in_slices(
+    work: Callable[[Sequence[Any]], Any], items: Sequence[Any], cores: int, least: int
+) -> list[Any]:
+    """The results of `work` on consecutive slices of at least `least` items. Only a fork can share them."""
+    count = max(1, min(cores, len(items) // least)) if can_fork() else 1
+    own, *others = (items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count))
+    with in_shares(lambda share: [work(share)], others) as workers:
+        return [work(own), *(result for worker in workers for result in worker)]
+
+
 def _serve(work: Work, job: Any, output: IO[bytes], parent: int) -> NoReturn:
     def send(state: str, value: Any = None) -> None:
         output.write(pickle.dumps((state, value), pickle.HIGHEST_PROTOCOL))
         output.flush()
 
     try:
+        gc.disable()  # a collection would make a fork copy all of its parent's memory
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
         threading.Thread(target=_end_with, args=[parent], daemon=True).start()
         try:

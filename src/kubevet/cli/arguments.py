@@ -71,6 +71,7 @@ def _configuration(command: argparse.ArgumentParser) -> None:
 def _input(command: argparse.ArgumentParser) -> None:
     add = command.add_argument_group("input").add_argument
     add("--default-namespace", metavar="NAME", help="for objects that state none")
+    add("-j", "--jobs", type=int, metavar="N", help="how many cores to use (default: all, up to 8)")
     add("--ignore-patterns", action=_Words, metavar="GLOB", help="paths that a walk leaves out")
     add("--gitignore", metavar="FILE", help="one more file of such paths")
     add("--allow-duplicates", **_FLAG, help="an object may be defined twice")

@@ -76,7 +76,11 @@ class Cluster:
         return Finder(self.graph)
 
     def judges(self, manifest: Manifest) -> bool:
-        return manifest in self.package_of
+        return manifest in self._judged
+
+    @cached_property
+    def _judged(self) -> set[Manifest]:
+        return set(self.manifests)
 
     def subject(self, manifest: Manifest) -> Subject:
         package = self.package_of.get(manifest)

@@ -34,6 +34,7 @@ def in_version(entry: str | None, minor: int) -> str | None:
     return next((name for name, minors in spans(entry) if minor in minors), None)
 
 
+@cache
 def minor_of(version: str | None) -> int:
     """34 for `1.34`, `v1.34.3` or `1.34.3-eks`. With no version, the newest."""
     minors: list[int] = bundle()["minors"]

@@ -21,6 +21,11 @@ class Origin:
     def __init__(self, file: str) -> None:
         self.file = file
 
+    @property
+    def is_known_valid(self) -> bool:
+        """Whether it passed the schema of its kind as it was read."""
+        return False
+
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         return Location(self.file)
 
@@ -46,6 +51,10 @@ class Written(Origin):
         self.file = document.file
         self.document = document
         self.base = base
+
+    @property
+    def is_known_valid(self) -> bool:
+        return self.document.is_valid and not self.base
 
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         return self.document.locate(self.base + steps, on_key=on_key)

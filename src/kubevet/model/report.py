@@ -12,6 +12,8 @@ from kubevet.model.rule_info import RANK
 from kubevet.model.secrets import Scrubber
 from kubevet.syntax.location import Location
 
+FINDINGS_WORTH_A_CORE = 500
+
 
 class Score:
     """The scorecard's checks on one package, weighted by severity."""
@@ -46,6 +48,7 @@ class Report:
         self.graph: Callable[[], ReferenceGraph] = lambda: ReferenceGraph((), ())  # built when asked for
         self.failures: list[str] = []
         self.notices: list[str] = []
+        self.cores = 1  # how many may be used to render it
         self.objects = 0
         self.files = 0
         self.skipped = 0

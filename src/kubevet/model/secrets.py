@@ -18,6 +18,7 @@ from kubevet.syntax.steps import Steps, leaves, value_at
 MASK = "[redacted]"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 SHORTEST = 8  # shorter values, such as `true` or `admin`, would garble ordinary words
+_FEW = 100  # up to so many values, to look for each is quicker than to look each piece of the text up
 _OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
 _DATA_FIELDS = ("data", "stringData")
 
@@ -125,7 +126,7 @@ class Scrubber:
 
     def __call__(self, text: str, spared: Collection[str] = ()) -> str:
         table, size = self._by_start, self._shortest
-        if not table:
+        if len(table) <= _FEW and not any(map(text.__contains__, table)):
             return text
         parts, done = [], 0
         for start in [at for at in range(len(text) - size + 1) if text[at : at + size] in table]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from kubevet.model.fields import Json, mapping
+from kubevet.processes import usable_cores
 
 
 @dataclass(repr=False, eq=False)
@@ -40,6 +41,7 @@ class Settings:
     baseline: str | None = None
     update_baseline: bool = False
     since: str | None = None
+    jobs: int = field(default_factory=lambda: min(usable_cores(), 8))
     stdin: bytes | None = None
     ignore_patterns: Sequence[str] = ()
     gitignore: str | None = None

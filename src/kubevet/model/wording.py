@@ -2,13 +2,27 @@
 
 from collections.abc import Collection, Iterable
 
+_CLOSE = 0.72
+
 
 def nearest(word: str, candidates: Collection[str]) -> str | None:
     """The candidate that `word` is most likely a misspelling of."""
+    word = word.lower()[:300]
+    letters = set(word)
+
+    def may_be_close(other: str) -> bool:
+        """A bound on difflib's ratio, which spares most candidates its work."""
+        shared = min(len(word) - len(letters.difference(other)), len(other) - len(set(other) - letters))
+        return 2 * shared >= _CLOSE * (len(word) + len(other))
+
+    by_lower = {
+        other.lower(): other for other in sorted(candidates, reverse=True) if may_be_close(other.lower())
+    }
+    if not by_lower:
+        return None
     import difflib
 
-    by_lower = {candidate.lower(): candidate for candidate in sorted(candidates, reverse=True)}
-    close = difflib.get_close_matches(word.lower()[:300], by_lower, n=1, cutoff=0.72)
+    close = difflib.get_close_matches(word, by_lower, n=1, cutoff=_CLOSE)
     return by_lower[close[0]] if close else None
 
 

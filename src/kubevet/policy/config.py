@@ -49,6 +49,8 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
     for path in settings.schemas:
         if not os.path.exists(path):
             raise ConfigError(f"schemas: no such file or folder: {settings.shown(path)}")
+    if type(settings.jobs) is not int or settings.jobs < 1:
+        raise UsageError(f"jobs must be at least 1, not {settings.jobs!r}")
     if settings.fail_on not in OPTIONS["failOn"]["enum"]:
         raise UsageError(f"fail_on must be error, warning or info, not {settings.fail_on!r}")
     return settings

@@ -1,16 +1,29 @@
 """The report as JSON."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import orjson
 
+from kubevet.model.finding import Finding
 from kubevet.model.inert import inert_quoted
 from kubevet.model.manifest import Unit
-from kubevet.model.report import Report
+from kubevet.model.report import FINDINGS_WORTH_A_CORE, Report
+from kubevet.processes import in_slices
 
 
 def dump(value: Any) -> str:
     return inert_quoted(orjson.dumps(value, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode())
+
+
+def rows_of(findings: Sequence[Finding], row: Callable[[Finding], Any], report: Report) -> orjson.Fragment:
+    """A JSON list with one finding a line. Finding their lines is most of the work, so cores share it."""
+
+    def lines(share: Sequence[Finding]) -> bytes:
+        return b",\n    ".join([orjson.dumps(row(finding)) for finding in share])
+
+    body = b",\n    ".join(in_slices(lines, findings, report.cores, FINDINGS_WORTH_A_CORE))
+    return orjson.Fragment(b"[\n    %b\n  ]" % body if body else b"[]")
 
 
 def render(report: Report) -> str:
@@ -26,7 +39,7 @@ def render(report: Report) -> str:
     ]
     return dump(
         {
-            "findings": [finding.to_dict() for finding in report.findings],
+            "findings": rows_of(report.findings, Finding.to_dict, report),
             "summary": report.summary,
             "packages": packages,
             "targets": [

@@ -8,6 +8,8 @@ _STYLES = {"error": "1;31", "warning": "1;33", "info": "1;36", "bold": "1", "fra
 
 def wrapped(text: str, first: str = "", later: str = "") -> list[str]:
     """Breaks at spaces. Only a word that no line could hold is cut."""
+    if len(first) + len(text) <= WIDTH and text.isprintable() and "::" not in text and "##" not in text:
+        return [(first + text).rstrip()]
     lines: list[str] = []
     room = WIDTH - max(len(first), len(later))
     for paragraph in text.split("\n"):

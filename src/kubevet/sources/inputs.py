@@ -13,6 +13,7 @@ from kubevet.model.manifest import Manifest, Target, Unit, input_order
 from kubevet.model.settings import Settings
 from kubevet.model.wording import listing
 from kubevet.sources.loader import Loader
+from kubevet.sources.parsing import Screen
 from kubevet.sources.plain import shown_path
 from kubevet.sources.plans import Files, Plan, Release
 from kubevet.sources.rule_files import library_rules
@@ -39,8 +40,8 @@ class Inputs:
         return sum(unit.skipped for unit in self.units)
 
 
-def load_inputs(arguments: Sequence[str], settings: Settings) -> Inputs:
-    loader = Loader(settings)
+def load_inputs(arguments: Sequence[str], settings: Settings, screen: Screen) -> Inputs:
+    loader = Loader(settings, screen)
     stated = mapping(settings.config, "targets")
     is_whole = settings.is_whole(arguments)
     targets, paths = (

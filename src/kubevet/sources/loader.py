@@ -1,6 +1,5 @@
 """Turns plans into units. Renders run in parallel."""
 
-import os
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -9,6 +8,7 @@ from kubevet.model.kinds import CRD
 from kubevet.model.manifest import Unit
 from kubevet.model.settings import Settings
 from kubevet.sources.kustomize.tree import Kustomizations
+from kubevet.sources.parsing import Screen
 from kubevet.sources.plain import read_folders
 from kubevet.sources.plans import Build, Files, Plan, Release
 
@@ -17,8 +17,9 @@ _TICK_SECONDS = 0.2  # progress is told this often, also while one long render r
 
 
 class Loader:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, screen: Screen) -> None:
         self.settings = settings
+        self._screen = screen
         self.tree = Kustomizations(settings)
         self.custom_apis: set[str] = set(settings.cluster_apis)  # as `.Capabilities.APIVersions` has them
         self._asked = self._done = 0
@@ -29,7 +30,7 @@ class Loader:
         builds = {index: plan for index, plan in enumerate(plans) if isinstance(plan, Build)}
         releases = {index: plan for index, plan in enumerate(plans) if isinstance(plan, Release)}
         self._asked += len(builds) + len(releases)
-        units = dict(zip(files, read_folders(list(files.values()), self.settings), strict=True))
+        units = dict(zip(files, read_folders(list(files.values()), self.settings, self._screen), strict=True))
         if builds:
             from kubevet.sources.kustomize.render import build
 
@@ -65,7 +66,7 @@ class Loader:
 
         # One more than the cores, as a thread that parses leaves its program's core idle.
         group = tools.Group()
-        with ThreadPoolExecutor((os.cpu_count() or 1) + 1, "render", group.join) as pool:
+        with ThreadPoolExecutor(self.settings.jobs + 1, "render", group.join) as pool:
             try:
                 futures = {index: pool.submit(render, plan) for index, plan in plans.items()}
                 waiting = set(futures.values())

@@ -8,28 +8,36 @@ from kubevet.model.settings import Settings
 from kubevet.sources import rules
 from kubevet.sources.files import Unreadable, as_text, read_stdin, read_text
 from kubevet.sources.objects import Harvest, harvest
+from kubevet.sources.parsing import Screen, parse_all
 from kubevet.sources.plans import File, Files
 from kubevet.sources.urls import download, is_url, without_credentials
-from kubevet.syntax.stream import read_documents
+from kubevet.syntax.document import Document
+from kubevet.syntax.stream import split_documents
 
 
 def shown_path(path: str, settings: Settings) -> str:
     return without_credentials(path) if is_url(path) else path if path == "-" else settings.shown(path)
 
 
-def read_folders(plans: Sequence[Files], settings: Settings) -> list[Unit]:
+def read_folders(plans: Sequence[Files], settings: Settings, screen: Screen) -> list[Unit]:
+    contents = [[_read(file, settings) for file in plan.files] for plan in plans]
+    documents = [each for files in contents for content in files if type(content) is list for each in content]
+    parse_all(documents, screen, settings.jobs)
     units = []
-    for plan in plans:
+    for plan, files in zip(plans, contents, strict=True):
         unit = Unit("files", shown_path(plan.folder, settings))
         unit.namespace = plan.namespace
-        for file in plan.files:
-            found = _read(file, unit, settings)
+        for file, content in zip(plan.files, files, strict=True):
+            found = (
+                content if isinstance(content, Harvest) else harvest(content, unit, is_meant=file.is_named)
+            )
             (_only_noted(found) if file.is_unlisted else found).add_to(unit)
         units.append(unit)
     return units
 
 
-def _read(file: File, unit: Unit, settings: Settings) -> Harvest:
+def _read(file: File, settings: Settings) -> list[Document] | Harvest:
+    """Its documents, or else what there is to say of it."""
     shown, result = shown_path(file.path, settings), Harvest()
     try:
         if file.path == "-":
@@ -45,7 +53,7 @@ def _read(file: File, unit: Unit, settings: Settings) -> Harvest:
             result.skipped = 1
         return result
     if file.is_named or "kind" in text or "apiVersion" in text:
-        return harvest(read_documents(shown, text), unit, is_meant=file.is_named)
+        return split_documents(shown, text)
     result.skipped = 1
     return result
 

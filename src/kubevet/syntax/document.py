@@ -22,7 +22,7 @@ _LONG_TEXT = 20_000
 class Document:
     __slots__ = (
         *("file", "text", "first_line", "first_column", "value", "fault", "duplicates"),
-        *("style", "_marks", "_tree", "_line_starts", "_source"),
+        *("is_valid", "style", "_marks", "_tree", "_line_starts", "_source"),
     )
 
     def __init__(self, file: str, text: str, first_line: int = 1, first_column: int = 1) -> None:
@@ -34,6 +34,7 @@ class Document:
         self.fault: SyntaxFault | None = None
         self.duplicates: Sequence[Duplicate] = ()
         self.style = "yaml"  # or "json", or "exact" for YAML that only the exact reader follows
+        self.is_valid = False  # true if it is known to have no fault against its schema
         self._marks: BlockMarks | json_text.JsonMarks | None = None
         self._tree: Mark | None = None
         self._line_starts: list[int] | None = None
@@ -41,7 +42,7 @@ class Document:
 
     def parse(self) -> "Document":
         """Fill in `value`, or else `fault`."""
-        if self.fault:
+        if self.fault or self.value is not None:
             return self
         self.value = fast.read(self.text)
         if self.value is fast.REFUSED:

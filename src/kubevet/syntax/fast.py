@@ -30,8 +30,9 @@ _TOO_INDENTED = " " * 2 * limits.NESTING
 _ORJSON_DEPTH = 254
 # Text to ryaml that may be a number or a boolean to Go.
 _DOUBTFUL_TEXT = re.compile(rb'"([yYnN]|[-+.0-9][-+.0-9a-fA-FxXoO_]*)"')
-# Real numbers, and integers near the end of the range.
-_DOUBTFUL_NUMBER = re.compile(rb"[:,\[](-?\d++(?:[.e][\de+-]+|(?<=\d{19})))(?=[,\]}])")
+# The ends of real numbers. Each starts with a literal, which a search finds far faster than a class.
+_FRACTION = re.compile(rb"\.(?<=\d\.)(\d++)[,\]}]")
+_EXPONENT = re.compile(rb"e(?<=\de)[-+]?\d++[,\]}]")
 _SPACED_FRACTION = re.compile(r"\.\d*_")
 _NULL = re.compile(rb"null(?<=[:,\[]null)[,\]}]")
 _TAG = re.compile(r"!(?<![^\s\[{,:]!)")
@@ -53,12 +54,12 @@ def read(text: str) -> Any:
         return REFUSED
     try:
         value = ryaml.loads(text)
-        # Raises on dates and on keys that are not text, and, so padded, past the nesting limit.
+        # Raises on dates, huge integers and keys that are not text, and, so padded, past the nesting limit.
         padded = value
         if len(text) > 2 * limits.NESTING:
             for _ in range((_ORJSON_DEPTH - limits.NESTING) // 6 + 1):
                 padded = [[[[[[padded]]]]]]
-        encoded = orjson.dumps([padded], option=orjson.OPT_PASSTHROUGH_DATETIME)
+        encoded = orjson.dumps([padded], option=orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_STRICT_INTEGER)
     except Exception:
         return REFUSED
     if _misreads_scalar(text, encoded) or _may_hide_duplicate(text, encoded):
@@ -93,11 +94,9 @@ def _misreads_scalar(text: str, encoded: bytes) -> bool:
         and (_NOT_FINITE.search(text) or _FLOW_MAPPING.search(text))
     ):
         return True  # orjson writes infinity as null, and `{a}` has a key without a colon
-    for number in _DOUBTFUL_NUMBER.findall(encoded):
-        is_fraction = b"." in number and b"e" not in number and not number.endswith(b".0")
-        if not is_fraction or _SPACED_FRACTION.search(text):
-            return True
-    return False
+    if (fractions := _FRACTION.findall(encoded)) and (b"0" in fractions or _SPACED_FRACTION.search(text)):
+        return True
+    return _EXPONENT.search(encoded) is not None
 
 
 def _stands_unquoted(word: str, text: str) -> bool:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 Steps = tuple[str | int, ...]
@@ -13,10 +14,12 @@ _STEP = re.compile(r"""\[(\d+)\]|\["((?:[^"\\]|\\.)*)"\]|\['([^']*)'\]|([^.\[\]]
 
 def format_steps(steps: Steps) -> str:
     """Spell a path as `spec.containers[0].image`, with awkward keys as `["a.b/c"]`."""
-    return "".join(
-        f".{step}" if isinstance(step, str) and _BARE_KEY.fullmatch(step) else f"[{json.dumps(step)}]"
-        for step in steps
-    ).removeprefix(".")
+    return "".join(map(_spelt, steps)).removeprefix(".")
+
+
+@lru_cache(maxsize=1024)
+def _spelt(step: str | int) -> str:
+    return f".{step}" if isinstance(step, str) and _BARE_KEY.fullmatch(step) else f"[{json.dumps(step)}]"
 
 
 def parse_steps(text: str) -> Steps:

@@ -22,8 +22,13 @@ def decode(content: bytes) -> str:
 
 def read_documents(file: str, text: str) -> list[Document]:
     """Every document of a file, each parsed alone so that a broken one hides no other."""
+    return [document.parse() for document in split_documents(file, text)]
+
+
+def split_documents(file: str, text: str) -> list[Document]:
+    """YAML is only split. JSON cannot be split without being parsed."""
     if not starts_as_json(text):
-        return [document.parse() for document in split_yaml(file, text)]
+        return split_yaml(file, text)
     try:
         return _json_documents(file, text)
     except SyntaxFault as fault:

@@ -1,6 +1,7 @@
 """What a broken reference may have meant."""
 
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 from kubevet.graph.index import PODS, Index, labels_of
 from kubevet.graph.links import Link
@@ -21,8 +22,11 @@ class Spellings:
 
     def __init__(self, words: Collection[str]) -> None:
         self._words = words
-        self._by_variant = {v: word for word in words for v in _variants(word)}
         self._answers: dict[str, str | None] = {}
+
+    @cached_property
+    def _by_variant(self) -> dict[str, str]:
+        return {variant: word for word in self._words for variant in _variants(word)}
 
     def nearest(self, word: str) -> str | None:
         if word not in self._answers:

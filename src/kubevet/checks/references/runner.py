@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from kubevet.checks.references import rules
 from kubevet.checks.references.admission import refused_pods
-from kubevet.checks.references.judge import Judge
+from kubevet.checks.references.judge import Break, Judge
 from kubevet.checks.references.routing import paths_claimed_twice
 from kubevet.graph.cluster import Cluster
 from kubevet.model.fields import mapping, records, text
-from kubevet.model.finding import Fault, Finding, Related
+from kubevet.model.finding import Fault, Related
 from kubevet.model.kinds import INGRESS
 from kubevet.model.manifest import Manifest
 from kubevet.model.pod import Pod
@@ -17,9 +17,8 @@ from kubevet.model.wording import did_you_mean
 _PROBES = ("livenessProbe", "readinessProbe", "startupProbe")
 
 
-def check_references(cluster: Cluster) -> list[Finding]:
+def broken_references(cluster: Cluster) -> Iterator[tuple[Manifest, Break]]:
     judge, links = Judge(cluster), cluster.graph.links
-    findings = []
     for manifest in cluster.manifests:
         if manifest in cluster.controlled:
             continue
@@ -28,17 +27,16 @@ def check_references(cluster: Cluster) -> list[Finding]:
             for rule, severity, fault in judge.breaks(manifest, link):
                 if rule is not rules.MISSING_OBJECT or fault.message not in said:
                     said.add(fault.message)
-                    findings.append(Finding(rule, severity, fault, cluster.subject(manifest)))
+                    yield manifest, Break(rule, severity, fault)
         for fault in _probes_without_port(manifest, manifest.pod) if manifest.pod else ():
-            findings.append(Finding(rules.MISSING_PORT, "error", fault, cluster.subject(manifest)))
+            yield manifest, Break(rules.MISSING_PORT, "error", fault)
     for manifest, fault in refused_pods(cluster):
-        findings.append(Finding(rules.POD_SECURITY, "error", fault, cluster.subject(manifest)))
+        yield manifest, Break(rules.POD_SECURITY, "error", fault)
     # What is only in the cluster made its claim first.
     ingresses = sorted(cluster.index.of_kind(INGRESS), key=cluster.judges)
     for ingress, fault in paths_claimed_twice(ingresses):
         if cluster.judges(ingress):
-            findings.append(Finding(rules.CLAIMED_TWICE, "warning", fault, cluster.subject(ingress)))
-    return findings
+            yield ingress, Break(rules.CLAIMED_TWICE, "warning", fault)
 
 
 def _probes_without_port(manifest: Manifest, pod: Pod) -> Iterator[Fault]:

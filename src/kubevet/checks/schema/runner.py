@@ -72,7 +72,7 @@ class Schemas:
             data = manifest.data
             if manifest.is_encrypted:
                 data = {key: value for key, value in data.items() if key != "sops"}
-            problems = shape.check(data) or []
+            problems = [] if manifest.origin.is_known_valid else shape.check(data) or []
             if problems:
                 from kubevet.checks.schema.misplaced import with_places
 

@@ -13,6 +13,7 @@ from kubevet.model.fields import Json, mapping
 from kubevet.model.manifest import Manifest
 from kubevet.model.package import Meta, Package
 from kubevet.model.pod import Pod
+from kubevet.model.settings import Settings
 
 _NO_POD = Pod({}, ())
 
@@ -29,6 +30,10 @@ class Context:
     def cluster(self) -> Cluster:
         self.has_looked_around = True
         return self._cluster
+
+    @property
+    def settings(self) -> Settings:
+        return self._cluster.settings
 
     @property
     def query(self) -> Queries:

@@ -14,7 +14,7 @@ from kubevet.model.kinds import WORKLOADS
 
 @lru_cache(maxsize=1)  # all rules see one object before any sees the next
 def _candidate(ctx: ManifestContext) -> Candidate:
-    return Candidate(ctx.manifest, ctx.pod, minor_of(ctx.cluster.settings.k8s_version))
+    return Candidate(ctx.manifest, ctx.pod, minor_of(ctx.settings.k8s_version))
 
 
 def _standard(name: str, level: str, grant: str, description: str, *repeats: str) -> Callable[[Check], Check]:
