@@ -11,7 +11,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks import corpus, peers
+from benchmarks import layouts, peers
 
 _TRIVY_OBJECTS = 1000  # beyond this it takes minutes
 
@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument(
         "inputs", nargs="*", default=["30", "1000", "10000"], help="sizes in objects, or folders"
     )
-    parser.add_argument("--layout", choices=("files", "list", "json", "namespace"), default="files")
+    parser.add_argument("--layout", choices=layouts.LAYOUTS, default="files")
     parser.add_argument(
         "--run", action="append", metavar="ARGUMENTS", help="for kubevet (default: lint, and check)"
     )
@@ -72,7 +72,7 @@ def main() -> None:
                 folder, title = (options.keep or scratch) / f"{options.layout}-{size}", f"{size:,} objects"
                 # Made apart, as a child's peak memory starts at its parent's.
                 with ProcessPoolExecutor(1) as maker:
-                    maker.submit(corpus.write, folder, size, options.seed, options.layout).result()
+                    maker.submit(layouts.write, folder, size, options.seed, options.layout).result()
             theirs = {"kubeconform": kubeconform, "trivy": trivy if size <= _TRIVY_OBJECTS else None}
             compare(
                 title, ours | {peer: line for peer, line in theirs.items() if line}, folder, options.rounds

@@ -1,20 +1,15 @@
-"""Makes a repository of applications that differ as real ones do. No two objects are the same."""
+"""Makes applications that differ as real ones do. No two objects are the same."""
 
 import base64
-import json
 import random
 from collections.abc import Iterator
-from itertools import count, islice
-from pathlib import Path
-
-import yaml
+from itertools import count
 
 WORDS = """
 account audit basket billing cache catalog checkout content coupon delivery email export feed fraud gateway
 identity image import index inventory invoice ledger loyalty media metrics order partner payment price profile
 queue rating refund report review router search session shipping stock tax ticket token user video wallet
 """.split()  # noqa: SIM905
-APPS_PER_NAMESPACE = 12
 RBAC = "rbac.authorization.k8s.io"
 
 
@@ -187,28 +182,7 @@ class App:
             yield self.made("networking.k8s.io/v1", "Ingress", spec={"rules": rules})
 
 
-class _Dumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
-def _objects(seed: int, apps_per_namespace: int) -> Iterator[dict]:
+def apps(seed: int, per_namespace: int = 12) -> Iterator[App]:
     chance = random.Random(seed)
     for number in count():
-        yield from App(number, f"team-{number // apps_per_namespace}", chance).objects()
-
-
-def write(folder: Path, size: int, seed: int, layout: str) -> None:
-    """As "files", one for each application; as one "list", in YAML or "json"; or in one "namespace"."""
-    objects = list(islice(_objects(seed, size if layout == "namespace" else APPS_PER_NAMESPACE), size))
-    folder.mkdir(parents=True, exist_ok=True)
-    everything = {"apiVersion": "v1", "items": objects, "kind": "List"}
-    if layout == "json":
-        (folder / "all.json").write_text(json.dumps(everything, indent=2))
-        return
-    files: dict[Path, list[dict]] = {folder / "all.yaml": [everything]} if layout == "list" else {}
-    for made in objects if layout != "list" else ():
-        files.setdefault(folder / "{namespace}/{name}.yaml".format(**made["metadata"]), []).append(made)
-    for path, documents in files.items():
-        path.parent.mkdir(exist_ok=True)
-        path.write_text(yaml.dump_all(documents, Dumper=_Dumper, sort_keys=False))
+        yield App(number, f"team-{number // per_namespace}", chance)

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from hashlib import blake2b
 from typing import TYPE_CHECKING, Any
 
 from kubevet.model.manifest import Manifest
@@ -13,14 +12,15 @@ if TYPE_CHECKING:
     from kubevet.model.finding import Finding
 
 _CONTENT_HASH = re.compile(r"-[2456789bcdfghkmt]{10}\b")  # which Kustomize adds to a generated name
-_CUT_LIST = re.compile(
-    r"(?<!\S)[^\s,]+(?:, [^\s,]+){0,9} (?:and|or) (?=\d+ more\b)"
-)  # shows what comes first
+# A list that is cut short shows whatever comes first.
+_CUT_LIST = re.compile(r"(?<!\S)[^\s,]+(?:, [^\s,]+){0,9} (?:and|or) (?=\d+ more\b)")
 _WORD = re.compile(r"[^\s,;()]+")
 _NAMING_FIELDS = ("name", "key", "mountPath", "containerPort", "port", "host", "path")
 
 
 def fingerprint_of(finding: "Finding") -> str:
+    import hashlib  # which loads OpenSSL, and text reports need no fingerprint
+
     subject, message = finding.subject, finding.fault.message
     manifest, package = subject.manifest, subject.package
     about: tuple[object, ...] = (subject.namespace, subject.kind, subject.resource, subject.instance)
@@ -32,7 +32,8 @@ def fingerprint_of(finding: "Finding") -> str:
         about = _anchor(package)
     if package and package.is_named_by_path:
         message = message.replace(f'"{package.instance_name}"', "")
-    return blake2b(f"{finding.info.name}{about}{_gist(message)}".encode(), digest_size=10).hexdigest()
+    described = f"{finding.info.name}{about}{_gist(message)}"
+    return hashlib.blake2b(described.encode(), digest_size=10).hexdigest()
 
 
 def _identity(manifest: Manifest) -> tuple[str, str, str]:

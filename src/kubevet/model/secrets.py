@@ -20,6 +20,7 @@ LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 SHORTEST = 8  # shorter values, such as `true` or `admin`, would garble ordinary words
 _FEW = 100  # up to so many values, to look for each is quicker than to look each piece of the text up
 _OPEN_FIELDS = ("apiVersion", "kind", "metadata", "type", "immutable")
+_NO_VALUES = (*_OPEN_FIELDS, "sops")
 _DATA_FIELDS = ("data", "stringData")
 
 
@@ -57,12 +58,15 @@ def field_names(steps: Iterable[str | int]) -> list[str]:
     return [step for step in steps if isinstance(step, str) and step.isalpha()]
 
 
+def _misplaced_data(holder: Any) -> Json:
+    return {field: holder[field] for field in _DATA_FIELDS if field in holder} if type(holder) is dict else {}
+
+
 def secret_values(secret: Json) -> Iterator[str]:
     """The values of a Secret, also where a mistake has put them under another field."""
-    for steps, value in leaves(secret):
-        if steps[0] in (*_OPEN_FIELDS, "sops") and not any(step in _DATA_FIELDS for step in steps[1:2]):
-            continue
-        yield from (key for key in map(str, steps) if shown_key(key) != key)
+    closed = {key: _misplaced_data(value) if key in _NO_VALUES else value for key, value in secret.items()}
+    for steps, value in leaves(closed):
+        yield from (key for key in steps if type(key) is str and not key.isalnum() and shown_key(key) != key)
         if value is not None:
             yield str(value)
             if steps[0] != "stringData":
@@ -83,7 +87,9 @@ def redacted(data: Json, mask: str = MASK) -> Json:
 
     shown = {shown_key(key): value if key in _OPEN_FIELDS else masked(value) for key, value in data.items()}
     if metadata := mapping(data, "metadata"):
-        shown["metadata"] = metadata | {key: masked(metadata[key]) for key in _DATA_FIELDS if key in metadata}
+        shown["metadata"] = metadata | {
+            key: masked(value) for key, value in _misplaced_data(metadata).items()
+        }
     if LAST_APPLIED in (annotations := mapping(metadata, "annotations")):
         shown["metadata"]["annotations"] = {k: value for k, value in annotations.items() if k != LAST_APPLIED}
     return shown
@@ -140,8 +146,10 @@ class Scrubber:
 
 
 def _spellings(value: str) -> Iterator[str]:
-    yield from (value, value.strip(), json.dumps(value)[1:-1], repr(value)[1:-1])
+    yield value
     yield binascii.b2a_base64(value.encode(), newline=False).decode()
     if value.isdecimal() and len(value) > 6:  # as Helm prints a number
         yield f"{value[0]}.{value[1:]}".rstrip("0").rstrip(".") + f"e+{len(value) - 1:02}"
-    yield from (line.strip() for line in value.splitlines())
+    if not (value.isascii() and value.isalnum()):
+        yield from (value.strip(), json.dumps(value)[1:-1], repr(value)[1:-1])
+        yield from (line.strip() for line in value.splitlines())

@@ -3,13 +3,16 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from kubevet.syntax import exact, fast, json_text
+from kubevet.syntax import fast, json_text
 from kubevet.syntax.block_marks import BlockMarks
 from kubevet.syntax.location import Location
 from kubevet.syntax.parsed import Duplicate, Mark, SyntaxFault
 from kubevet.syntax.steps import Steps, value_at, written_part
+
+if TYPE_CHECKING:
+    from kubevet.syntax.exact import Built
 
 SECRET_KIND = r"(?i:s[ecrt]{4,6}s?)"  # also as it is misspelt
 _HOLDS_SECRET = (
@@ -48,10 +51,15 @@ class Document:
         if self.value is fast.REFUSED:
             self.style = "exact"
             try:
-                self.value, _, self.duplicates = exact.build(self.text)
+                self.value, _, self.duplicates = self._built()
             except SyntaxFault as fault:
                 self.value, self.fault = None, fault.with_traceback(None)
         return self
+
+    def _built(self) -> "Built":
+        from kubevet.syntax import exact  # PyYAML is slow to import, and most runs never need it
+
+        return exact.build(self.text)
 
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         """The place of a field, or of its nearest written parent.
@@ -74,7 +82,7 @@ class Document:
             if found := self._marks.find(steps):
                 return found[0], found[1]
         if self._tree is None:
-            self._tree = exact.build(self.text).mark
+            self._tree = self._built().mark
         mark = self._tree
         for step in steps:
             try:

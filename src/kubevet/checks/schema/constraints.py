@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from kubevet.checks.schema.shapes import Constraint
@@ -18,11 +18,12 @@ remembered: Callable[[Constraint], Constraint] = lru_cache(maxsize=4096, typed=T
 
 def matching(pattern: str, text: str, longest: int | None = None) -> Constraint:
     """The whole text matches. The pattern is compiled when it is first needed."""
+    compiled = cache(lambda: re.compile(pattern))
 
     def constraint(value: str) -> str | None:
         if longest and len(value.encode()) > longest:
             return f"must have at most {longest} characters"
-        return None if re.fullmatch(pattern, value) else text
+        return None if compiled().fullmatch(value) else text
 
     return remembered(constraint)
 

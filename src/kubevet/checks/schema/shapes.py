@@ -181,9 +181,11 @@ class Record(Shape):
             if self.checks:
                 check_around(value, self.checks, problems)
             return problems
-        for position, (field, check) in enumerate(self.checks):
-            if (field is None or value.get(field) is not None) and (problems := [*(check(value) or ())]):
-                check_around(value, self.checks[position + 1 :], problems)
+        for field, check in self.checks:
+            if field is not None and (field not in value or value[field] is None):
+                continue
+            if (results := check(value)) and (problems := [*results]):
+                check_around(value, self.checks[self.checks.index((field, check)) + 1 :], problems)
                 return problems
         return Shape.check(self, value) if self.constraints else None
 
