@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from kubevet.checks.schema import api_versions, rules
@@ -18,10 +19,13 @@ from kubevet.model.manifest import Manifest
 from kubevet.model.secrets import may_be_quoted
 from kubevet.model.settings import Settings
 from kubevet.model.wording import counted, did_you_mean
+from kubevet.processes import in_slices
 from kubevet.syntax.steps import value_at
 
 if TYPE_CHECKING:
     from kubevet.checks.schema.custom.catalogue import CustomSchemas
+
+_WORTH_A_CORE = 500  # objects
 
 
 class Schemas:
@@ -41,6 +45,8 @@ class Schemas:
         return CustomSchemas(self._settings, self._minor)
 
     def run(self, cluster: Cluster) -> list[Finding]:
+        doubtful = [manifest for manifest in cluster.manifests if not manifest.origin.is_known_valid]
+        self._clear_valid([(m, shape) for m in doubtful for shape in self._shapes(m, cluster)])
         findings = []
         for manifest in cluster.manifests:
             if shape := kind_shape(manifest.api_version, manifest.kind, self._minor):
@@ -52,10 +58,29 @@ class Schemas:
                 findings += [_finding(p, manifest, cluster) for p in self._not_built_in(manifest, cluster)]
         return findings
 
+    def _shapes(self, manifest: Manifest, cluster: Cluster) -> Sequence[Shape]:
+        if shape := kind_shape(manifest.api_version, manifest.kind, self._minor):
+            return (shape,)
+        is_custom = "." in manifest.group and manifest.group != KUBIK_GROUP
+        return self._custom.shapes_for(manifest, cluster) if is_custom else ()
+
+    def _clear_valid(self, cases: list[tuple[Manifest, Shape]]) -> None:
+        """Other cores only say which objects have a problem. Those are few, and are judged again here."""
+        cases = [case for case in cases if case not in self._verdicts]
+        shares = in_slices(
+            lambda share: [bool(self._problems(*case)) for case in share],
+            cases,
+            self._settings.jobs,
+            _WORTH_A_CORE,
+        )
+        for case, has_problem in zip(cases, chain(*shares), strict=True):
+            if not has_problem:
+                self._verdicts[case] = []
+
     def _not_built_in(self, manifest: Manifest, cluster: Cluster) -> Sequence[Problem]:
         """Where the definitions of a kind differ, only what all of them reject is a problem."""
         is_built_in = api_versions.is_built_in_group(manifest.group)
-        shapes = self._custom.shapes_for(manifest, cluster) if "." in manifest.group else []
+        shapes = self._shapes(manifest, cluster)
         if shapes:
             self._with_schema.add(manifest)
             first, *others = (self._problems(manifest, shape) for shape in shapes)
