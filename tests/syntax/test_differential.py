@@ -5,11 +5,12 @@ from random import Random
 import pytest
 
 from kubevet.syntax import fast
+from support.fuzzing import SCALE, SEED
 from support.project import REPOSITORY
 from support.yaml_checks import compare_marks, compare_readers
 from support.yaml_samples import document, mutated
 
-COUNT = 1500
+COUNT = 1500 * SCALE
 
 
 def generated(random):
@@ -33,7 +34,7 @@ EXAMPLES = [
 
 @pytest.fixture(params=[generated, damaged, damaged_example])
 def texts(request):
-    random = Random(1)
+    random = Random(SEED)
     return [request.param(random) for _ in range(COUNT)]
 
 
