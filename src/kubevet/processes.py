@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import IO, Any, NoReturn
 
 from kubevet.errors import KubevetError
@@ -34,29 +35,39 @@ class Worker:
 
     def __init__(self, work: Work, job: Any) -> None:
         self._results: IO[bytes]
-        if can_fork():
-            reading, writing = os.pipe()
-            parent = os.getpid()
+        with ExitStack() as ending:
+            try:
+                (self._fork if can_fork() else self._spawn)(work, job, ending)
+            except OSError as error:
+                raise KubevetError(f"cannot start a worker process: {error.strerror}") from None
+            self._ending = ending.pop_all()
+
+    def _fork(self, work: Work, job: Any, ending: ExitStack) -> None:
+        reading, writing = os.pipe()
+        self._results, parent = ending.enter_context(os.fdopen(reading, "rb")), os.getpid()
+        # A child that was interrupted before it serves would unwind its parent's stack.
+        with os.fdopen(writing, "wb") as output, _signals_held() as release:
             if (child := os.fork()) == 0:
                 os.close(reading)
-                _serve(work, job, os.fdopen(writing, "wb"), parent)
-            os.close(writing)
-            self._results = os.fdopen(reading, "rb")
-            self._kill: Callable[[], object] = lambda: os.kill(child, signal.SIGKILL)
-            self._wait: Callable[[], object] = lambda: os.waitpid(child, 0)
-        else:
-            self._spawn(work, job)
+                signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
+                signal.signal(signal.SIGHUP, signal.SIG_IGN)
+                signal.signal(signal.SIGTERM, signal.SIG_DFL)
+                release()
+                _serve(work, job, output, parent)
+            ending.callback(_end_fork, child)
 
-    def _spawn(self, work: Work, job: Any) -> None:
-        import subprocess
+    def _spawn(self, work: Work, job: Any, ending: ExitStack) -> None:
+        from subprocess import PIPE, Popen
 
         # Not multiprocessing, which would run the caller's main module again. -P keeps the
-        # folder that is being checked off the import path.
+        # folder that is being checked off the import path. A session of its own keeps Ctrl-C away.
         command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
         environment = {**os.environ, "PYTHONPATH": os.path.dirname(os.path.dirname(__file__))}
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        process = Popen(command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True)
+        ending.callback(process.wait)
+        ending.callback(process.kill)
         assert process.stdin and process.stdout
-        self._results, self._kill, self._wait = process.stdout, process.kill, process.wait
+        self._results = ending.enter_context(process.stdout)
         with suppress(BrokenPipeError), process.stdin:
             pickle.dump((work, job), process.stdin)
 
@@ -64,10 +75,7 @@ class Worker:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._results.close()
-        with suppress(OSError):
-            self._kill()
-            self._wait()
+        self._ending.close()
 
     def __iter__(self) -> Iterator[Any]:
         while True:
@@ -80,6 +88,22 @@ class Worker:
             if state == "failed":
                 raise value
             yield value
+
+
+@contextmanager
+def _signals_held() -> Iterator[Callable[[], object]]:
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, (signal.SIGINT, signal.SIGTERM, signal.SIGHUP))
+    release = partial(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+    try:
+        yield release
+    finally:
+        release()
+
+
+def _end_fork(child: int) -> None:
+    with suppress(OSError):
+        os.kill(child, signal.SIGKILL)
+        os.waitpid(child, 0)
 
 
 @contextmanager
@@ -106,9 +130,8 @@ def _serve(work: Work, job: Any, output: IO[bytes], parent: int) -> NoReturn:
 
     try:
         gc.disable()  # a collection would make a fork copy all of its parent's memory
-        signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent ends us
-        threading.Thread(target=_end_with, args=[parent], daemon=True).start()
         try:
+            threading.Thread(target=_end_with, args=[parent], daemon=True).start()
             for value in work(job):
                 send("value", value)
             send("done")
@@ -125,5 +148,7 @@ def _end_with(parent: int) -> NoReturn:
 
 
 if __name__ == "__main__":
-    _work, _job = pickle.load(sys.stdin.buffer)
-    _serve(_work, _job, sys.stdout.buffer, os.getppid() if os.name == "nt" else int(sys.argv[1]))
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions
+    with suppress(EOFError, pickle.UnpicklingError):  # the parent ended before it had sent the job
+        _work, _job = pickle.load(sys.stdin.buffer)
+        _serve(_work, _job, sys.stdout.buffer, os.getppid() if os.name == "nt" else int(sys.argv[1]))

@@ -2,8 +2,15 @@
 
 import os
 import sys
+from contextlib import suppress
 
 from kubevet.model.inert import inert
+
+
+def replace_closed_streams() -> None:
+    """Python has None for a stream that the shell closed."""
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
 
 
 def wants_colour() -> bool:
@@ -14,10 +21,23 @@ def wants_colour() -> bool:
 
 def write(text: str) -> None:
     """Always UTF-8, and whole: an unbuffered stream may take only part of what it is given."""
-    with open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        output.write(text.encode(errors="backslashreplace"))
+    try:
+        sys.stdout.flush()
+        with open(sys.stdout.fileno(), "wb", closefd=False) as output:
+            output.write(text.encode(errors="backslashreplace"))
+    except OSError as error:
+        error.filename = "cannot write to standard output"
+        raise
 
 
 def complain(label: str, message: str) -> None:
-    for line in message.split("\n"):
-        print(f"kubevet: {label}: {inert(line)}", file=sys.stderr)
+    with suppress(OSError):  # there is nowhere left to say so, and the exit status still tells
+        for line in message.split("\n"):
+            print(f"kubevet: {label}: {inert(line)}", file=sys.stderr)
+
+
+def flush() -> None:
+    """What argparse or a user's rule printed, as the process ends without Python's own tidying."""
+    with suppress(OSError):
+        sys.stderr.flush()
+    write("")

@@ -2,27 +2,24 @@
 
 import gc
 import os
+import signal
 import sys
+import time
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 from kubevet.cli import console
-from kubevet.cli.arguments import COMMANDS, command_parser, parser
 from kubevet.errors import KubevetError
+
+_TIDYING_SECONDS = 2  # a second signal within this time would cut short the tidying after the first
 
 
 def main(arguments: Sequence[str]) -> int:
-    if not arguments or arguments[0] not in COMMANDS:
-        parser().parse_args(arguments or ["--help"])
-        return 2
-    name = arguments[0]
-    options = command_parser(name).parse_intermixed_args(arguments[1:])
-    module, function = COMMANDS[name].handler.split(".")
-    command = getattr(import_module(f"kubevet.cli.{module}"), function)
     try:
-        return int(command(**vars(options)))
+        status = _command(arguments)
+        console.flush()
+        return status
     except KubevetError as error:
         console.complain("error", str(error))
     except BrokenPipeError:
@@ -33,17 +30,53 @@ def main(arguments: Sequence[str]) -> int:
         )
     except MemoryError:
         console.complain("error", "out of memory")
-    except KeyboardInterrupt:
-        console.complain("error", "interrupted")
-        return 130
+    except RuntimeError as error:
+        if str(error) != "can't start new thread":  # it has no type of its own
+            raise
+        console.complain("error", "cannot start a thread: too many processes, or too little memory")
     return 2
+
+
+def _command(arguments: Sequence[str]) -> int:
+    from kubevet.cli.arguments import COMMANDS, command_parser, parser
+
+    try:
+        if not arguments or arguments[0] not in COMMANDS:
+            parser().parse_args(arguments or ["--help"])
+            return 2
+        options = command_parser(arguments[0]).parse_intermixed_args(arguments[1:])
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    module, function = COMMANDS[arguments[0]].handler.split(".")
+    return int(getattr(import_module(f"kubevet.cli.{module}"), function)(**vars(options)))
+
+
+class _Interruption:
+    """Makes each signal to stop unwind as Ctrl-C does, which ends children and removes temporary folders."""
+
+    def __init__(self) -> None:
+        self.number: int = signal.SIGINT
+        self._deaf_until = 0.0
+
+    def listen(self) -> None:
+        for number in signal.Signals:
+            if number.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, self._interrupt)
+
+    def _interrupt(self, number: int, _: object) -> None:
+        if time.monotonic() >= self._deaf_until:
+            self.number, self._deaf_until = number, time.monotonic() + _TIDYING_SECONDS
+            raise KeyboardInterrupt
 
 
 def run() -> NoReturn:
     # A run keeps nearly all that it allocates, so collecting and freeing would only cost time.
     gc.disable()
-    status = main(sys.argv[1:])
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
-    os._exit(status)
+    console.replace_closed_streams()
+    interruption = _Interruption()
+    try:
+        interruption.listen()
+        os._exit(main(sys.argv[1:]))
+    except KeyboardInterrupt:
+        console.complain("error", "interrupted")
+        os._exit(128 + interruption.number)

@@ -16,13 +16,14 @@ _NO_CREDENTIAL = (
     r"|[.~]{0,2}/|[a-z]:\\|[a-z][a-z0-9+.-]*://|(vault|arn|secretref|azurekeyvault):|projects/|ENC\["
     r"|<.*>$|\$\w+$|__\w+__$|(insert|replace)_\w+$|.*(\$[({]|\{\{|@azurekeyvault)"
 )
+_TOO_LONG_TO_SHOW = 1_000_000  # characters, and so not worth a search
 _PASSWORD_IN_URL = r"[A-Za-z][\w+.:-]{0,30}://[^/:@\s]*:([^/@\s]+)@"
 _PAIR = r"""(?<![\w.-])([\w.-]++)["']?(?::\s*|=)["']?(?=([^\s"',{\[][^"',]{0,300}))"""
 
 
 @lru_cache(maxsize=4096)
 def _credential_name(name: str) -> re.Match[str] | None:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name).upper()
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[.-]", "_", name[-100:]).upper()  # only its end counts
     return re.search(_CREDENTIAL_NAME, f"_{words}")
 
 
@@ -39,6 +40,8 @@ def is_credential(name: str, value: str) -> bool:
 
 def shows_credential(line: str, neighbour: str = "") -> bool:
     """Whether YAML or JSON, which need not parse, does. `neighbour` may hold the `name` of its `value`."""
+    if len(line) > _TOO_LONG_TO_SHOW:
+        return True
     pairs = [(key, value.rstrip("}] ")) for key, value in re.findall(_PAIR, line)]
     names = re.findall(r"""\bname["']?:\s*["']?([\w.-]+)""", f"{line} {neighbour}")
     values = [value for key, value in pairs if key.lower().startswith("v")]

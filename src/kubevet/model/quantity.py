@@ -5,7 +5,7 @@ from decimal import Context, Decimal
 from functools import lru_cache
 from typing import Any
 
-_QUANTITY = re.compile(r"([+-]?)([0-9]*\.?[0-9]*)(?:[eE]([+-]?[0-9]{1,5})|([KMGTPE]i|[numkMGTPE]?))")
+_QUANTITY = re.compile(r"([+-]?)([0-9]*+\.?[0-9]*+)(?:[eE]([+-]?[0-9]{1,5})|([KMGTPE]i|[numkMGTPE]?))")
 _POWERS_OF_TEN = {"n": -9, "u": -6, "m": -3, "": 0, "k": 3, "M": 6, "G": 9, "T": 12, "P": 15, "E": 18}
 _ROOMY = Context(prec=60, traps=[])
 

@@ -16,7 +16,8 @@ from kubevet.syntax.stream import read_documents
 def only_document(path: str, shown: str) -> Document | None:
     """None for an empty file."""
     try:
-        documents = read_documents(shown, read_text(path, allow_pipe=True))
+        # A shell's <(...) has no suffix. A pipe that has one was more likely come upon, and has no writer.
+        documents = read_documents(shown, read_text(path, allow_pipe=not path.endswith((".yaml", ".yml"))))
     except Unreadable as problem:
         raise ConfigError(f"{shown}: {problem}") from None
     for document in documents:

@@ -28,13 +28,23 @@ def read_text(path: str, *, allow_pipe: bool = False) -> str:
     """The text of a file. A pipe is opened only on request, as it may never end."""
     try:
         status = os.stat(path)
-        if not (stat.S_ISREG(status.st_mode) or (allow_pipe and stat.S_ISFIFO(status.st_mode))):
-            raise Unreadable("this is not a regular file")
-        _refuse_large(status.st_size)
+        refuse_endless(status, allow_pipe=allow_pipe)
         with open(path, "rb", buffering=0 if status.st_size else -1) as file:
             return as_text(file.read() if status.st_size else file.read(limits.FILE_BYTES + 1))
     except OSError as error:
         raise Unreadable(f"cannot read this file: {error.strerror}") from None
+
+
+def refuse_endless(status: os.stat_result, *, allow_pipe: bool = False) -> None:
+    """Raises Unreadable for a file that is too large, or may never end."""
+    if not (stat.S_ISREG(status.st_mode) or (allow_pipe and stat.S_ISFIFO(status.st_mode))):
+        raise Unreadable("this is not a regular file")
+    _refuse_large(status.st_size)
+
+
+def may_have_aliases(text: str) -> bool:
+    """Only such text is worth parsing before a renderer does, which would expand them without bound."""
+    return "&" in text and "*" in text
 
 
 def read_stdin() -> bytes:

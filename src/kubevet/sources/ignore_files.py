@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 
+from kubevet.model.linear_regex import searcher
 from kubevet.sources.files import Unreadable, read_text
 
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
-_NOT_PLAIN = re.compile(r"\[.*\]|[*?!/\\\s]")
+_FEW_STARS = 3  # each one more multiplies the time that `re` may take by the length of the name
+_NOT_PLAIN = re.compile(r"\[.*\]|\[.*|[*?!/\\\s]")
 
 
 def repository_root(folder: str) -> str | None:
@@ -33,13 +35,21 @@ def lines_of(path: str) -> list[str]:
 
 
 @cache
-def _compiled(line: str) -> re.Pattern[str] | None:
+def _compiled(line: str) -> Callable[[str], object] | None:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     try:
-        return GitIgnoreSpecPattern(line).regex
-    except ValueError:
+        regex = GitIgnoreSpecPattern(line).regex
+    except (ValueError, re.error):
         return None  # git, too, passes over a line that is no pattern
+    if regex and len(re.findall(r"\*+", line)) > _FEW_STARS:
+        return _without_backtracking(regex.pattern)
+    return regex.search if regex else None
+
+
+def _without_backtracking(pattern: str) -> Callable[[str], object] | None:
+    search = searcher(pattern)
+    return (lambda path: search(path.encode(errors="replace"))) if search else None
 
 
 class Patterns:
@@ -58,7 +68,7 @@ class Patterns:
     def last_match(self, relative: str) -> tuple[int, bool] | None:
         """The index of the deciding line, and whether it is a plain pattern and not a `!` one."""
         for number, plain_part, line in self._patterns:
-            if plain_part in relative and (regex := _compiled(line)) and regex.search(relative):
+            if plain_part in relative and (search := _compiled(line)) and search(relative):
                 return number, not line.startswith("!")
         return None
 

@@ -37,6 +37,9 @@ def _files_at(path: str, settings: Settings) -> list[str]:
     for folder, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if not name.startswith((".", "_")))
         found += [os.path.join(folder, name) for name in sorted(names) if is_rule_file(name)]
+    for file in found:
+        if os.path.exists(file) and not os.path.isfile(file):
+            raise RuleError(f"{settings.shown(file)}: this is not a regular file")
     if not found:
         raise RuleError(f"{settings.shown(path)}: this folder holds no rules")
     return found

@@ -5,12 +5,14 @@ import shutil
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from kubevet import limits
 
 _thread = threading.local()
+_GLANCE_SECONDS = 0.2  # how often the size of a program's output is looked at
 
 
 class Group:
@@ -62,22 +64,34 @@ def run(
         raise ToolError(f"cannot start {command[0]}: {error}") from None
     group: Group = getattr(_thread, "group", None) or Group()
     group.running.add(process)
-    try:
-        if group.is_stopped:
+    with process:
+        try:
+            output, errors = _outputs(process, command[0], seconds, group)
+        except BaseException:
             _kill(process)
-        output, errors = process.communicate(timeout=seconds)
-    except BaseException as error:
-        _kill(process)
-        process.communicate()
-        if isinstance(error, subprocess.TimeoutExpired):
-            raise ToolError(f"{command[0]} took longer than the limit of {seconds:g} seconds") from None
-        raise
-    finally:
-        group.running.discard(process)
+            raise
+        finally:
+            group.running.discard(process)
     if process.returncode:
         message = errors.decode(errors="replace").strip()
         raise ToolError(message or f"{command[0]} ended with status {process.returncode}")
     return output
+
+
+def _outputs(
+    process: subprocess.Popen[bytes], program: str, seconds: float, group: Group
+) -> tuple[bytes, bytes]:
+    deadline = time.monotonic() + seconds
+    while not group.is_stopped:
+        try:
+            return process.communicate(timeout=_GLANCE_SECONDS)
+        except subprocess.TimeoutExpired as so_far:
+            size = len(so_far.stdout or b"") + len(so_far.stderr or b"")
+        if size > limits.FILE_BYTES:
+            raise ToolError(f"{program} printed more than the limit of {limits.FILE_BYTES >> 20} MB")
+        if time.monotonic() > deadline:
+            raise ToolError(f"{program} took longer than the limit of {seconds:g} seconds")
+    raise ToolError(f"{program} was stopped")
 
 
 def _kill(process: subprocess.Popen[bytes]) -> None:

@@ -13,7 +13,7 @@ def is_url(argument: str) -> bool:
 
 def without_credentials(text: str) -> str:
     """Text with no user, password or query in its URLs, as these often hold a token."""
-    return re.sub(r"""(\w+://)(?:[^/\s]*@)?([^\s?'"]*)(?:\?[^\s'"]*)?""", r"\1\2", text)
+    return re.sub(r"""(\b\w++://)(?:[^/\s]*@)?([^\s?'"]*)(?:\?[^\s'"]*)?""", r"\1\2", text)
 
 
 def download(url: str) -> bytes:

@@ -24,6 +24,14 @@ class Built(NamedTuple):
     duplicates: list[Duplicate]
 
 
+class _Anchored(NamedTuple):
+    value: Any
+    mark: Mark
+    nodes: int
+    characters: int  # with its own aliases written out
+    height: int
+
+
 def build(text: str) -> Built:
     """Read the first document of `text`, or raise SyntaxFault."""
     try:
@@ -49,10 +57,11 @@ class _Builder:
     def __init__(self, text: str) -> None:
         self.text = text
         self.next_event: Any = yaml.CBaseLoader(text).get_event
-        self.anchors: dict[str, tuple[Any, Mark, int, int]] = {}
+        self.anchors: dict[str, _Anchored] = {}
         self.duplicates: list[Duplicate] = []
         self.nodes = 0
         self.aliased_nodes = 0
+        self.aliased_characters = 0
         self.deepest = 0
 
     def document(self) -> Built:
@@ -72,6 +81,7 @@ class _Builder:
             return self.scalar(event, in_flow), Mark(start, start)
 
         nodes_before, deepest_before, self.deepest = self.nodes, self.deepest, 0
+        aliased_before, end = self.aliased_characters, _end_of(event)
         self.nodes += 1
         self.anchors.pop(event.anchor, None)
         children: Any = None
@@ -80,11 +90,12 @@ class _Builder:
         else:
             self.descend(len(steps) + 1, start)
             collect = self.mapping if kind is yaml.MappingStartEvent else self.sequence
-            value, children = collect(steps, bool(event.flow_style))
+            value, children, end = collect(steps, bool(event.flow_style))
         mark = Mark(start, start, children)
         if event.anchor:
             height = max(self.deepest - len(steps), 0)
-            self.anchors[event.anchor] = (value, mark, self.nodes - nodes_before, height)
+            characters = end - start + self.aliased_characters - aliased_before
+            self.anchors[event.anchor] = _Anchored(value, mark, self.nodes - nodes_before, characters, height)
         self.deepest = max(self.deepest, deepest_before)
         return value, mark
 
@@ -98,12 +109,16 @@ class _Builder:
         if event.anchor not in self.anchors:
             message = "this alias has no anchor before it in its document; quote text that starts with *"
             raise SyntaxFault(message, start)
-        value, mark, size, height = self.anchors[event.anchor]
+        value, mark, size, characters, height = self.anchors[event.anchor]
         self.descend(depth + height, start)
         self.nodes += size
         self.aliased_nodes += size
         if self.aliased_nodes > limits.ALIAS_NODES:
             message = f"aliases expand past the limit of {limits.ALIAS_NODES:,} nodes"
+            raise SyntaxFault(message, start, is_limit=True)
+        self.aliased_characters += characters
+        if self.aliased_characters > limits.FILE_BYTES:
+            message = f"aliases expand past the limit of {limits.FILE_BYTES >> 20} MB"
             raise SyntaxFault(message, start, is_limit=True)
         return value, Mark(start, start, mark.children)
 
@@ -122,16 +137,16 @@ class _Builder:
             raise SyntaxFault("JSON has no infinity or NaN; quote the value", start)
         return value
 
-    def sequence(self, steps: Steps, in_flow: bool) -> tuple[list[Any], list[Mark]]:
+    def sequence(self, steps: Steps, in_flow: bool) -> tuple[list[Any], list[Mark], int]:
         values: list[Any] = []
         marks = []
         while type(event := self.next_event()) is not yaml.SequenceEndEvent:
             value, mark = self.node(event, (*steps, len(values)), in_flow=in_flow)
             values.append(value)
             marks.append(mark)
-        return values, marks
+        return values, marks, _end_of(event)
 
-    def mapping(self, steps: Steps, in_flow: bool) -> tuple[dict[str, Any], dict[str, Mark]]:
+    def mapping(self, steps: Steps, in_flow: bool) -> tuple[dict[str, Any], dict[str, Mark], int]:
         values: dict[str, Any] = {}
         marks: dict[str, Mark] = {}
         written: dict[str, int] = {}
@@ -151,7 +166,7 @@ class _Builder:
             written[key] = start
             values[key] = value
             marks[key] = Mark(start, mark.value, mark.children)
-        return values, marks
+        return values, marks, _end_of(event)
 
     def key_text(self, key: Any, start: int) -> str:
         if isinstance(key, int | float):
@@ -159,6 +174,10 @@ class _Builder:
         if self.text.startswith("{{", start - 1):
             raise SyntaxFault("{{ }} is a template that was not rendered", start - 1)
         raise SyntaxFault("a key must be text, a number or a boolean", start)
+
+
+def _end_of(event: Any) -> int:
+    return int(event.end_mark.index)
 
 
 def _merge_sources(value: Any, mark: Mark) -> list[tuple[dict[str, Any], dict[str, Mark]]]:

@@ -67,8 +67,12 @@ class Chart:
         return Location(self.path_of("Chart.yaml"), 1, 1)
 
     @cached_property
+    def description(self) -> Document:
+        return self.document("Chart.yaml")
+
+    @cached_property
     def metadata(self) -> Json:
-        return mapping(self.document("Chart.yaml").value)
+        return mapping(self.description.value)
 
     @property
     def name(self) -> str:
@@ -80,7 +84,7 @@ class Chart:
 
     @cached_property
     def requirements(self) -> Document:
-        return self.document("requirements.yaml" if "requirements.yaml" in self.files else "Chart.yaml")
+        return self.document("requirements.yaml") if "requirements.yaml" in self.files else self.description
 
     @property
     def dependencies(self) -> list[tuple[int, Json]]:
@@ -115,10 +119,13 @@ def read_chart(path: str, shown: str) -> Chart:
         ignored = [Patterns(path, [*lines_of(os.path.join(path, ".helmignore")), *_NEVER_READ])]
         files, size = {}, 0
         for entry in _files_under(path, ignored, ()):
+            name = entry.path[len(path) + 1 :].replace(os.sep, "/")
+            if not entry.is_file():
+                raise ChartError("this is not a regular file", Location(Chart(shown, {}).path_of(name), 1, 1))
             if (size := size + entry.stat().st_size) > limits.FILE_BYTES:
                 raise ChartError(_TOO_LARGE, Chart(shown, {}).place)
             with open(entry.path, "rb") as file:
-                files[entry.path[len(path) + 1 :].replace(os.sep, "/")] = file.read()
+                files[name] = file.read()
         return Chart(shown, files, path)
     except OSError as error:
         name = os.path.relpath(error.filename or path, os.path.dirname(path))
@@ -133,7 +140,11 @@ def _files_under(folder: str, ignored: list[Patterns], above: tuple[str, ...]) -
     for entry in entries:
         if entry.is_dir() and not is_ignored(entry.path + os.sep, ignored):
             yield from _files_under(entry.path, ignored, (*above, real))
-        elif entry.is_file() and not is_ignored(entry.path, ignored):
+        elif (
+            not entry.is_dir()
+            and (entry.is_file() or os.path.exists(entry))
+            and not is_ignored(entry.path, ignored)
+        ):
             yield entry
 
 

@@ -14,7 +14,7 @@ from kubevet.syntax.location import Location
 from kubevet.syntax.stream import read_documents
 
 BAD_YAML = re.compile(r"YAML parse error on (.+?): ")
-_PLACE = re.compile(r"([^\s(\"]+/templates/[^:\n\"]+):(\d+)(?::\d+)?\)?:?")
+_PLACE = re.compile(r"(?<![^\s(\"])([^\s(\"]+/templates/[^:\n\"]+):(\d+)(?::\d+)?\)?:?")
 _EXECUTING = re.compile(r'executing "[^"]*" at <(.*?)>:\s', re.DOTALL)
 _LONGEST = 300
 _SHORTEST_CREDENTIAL = 4

@@ -15,6 +15,7 @@ from kubevet.model.finding import Finding
 from kubevet.model.manifest import Unit
 from kubevet.model.settings import Settings
 from kubevet.sources import rules, tools
+from kubevet.sources.files import may_have_aliases
 from kubevet.sources.helm import failure, stand_ins
 from kubevet.sources.helm.alignment import Output, Trace
 from kubevet.sources.helm.chart import Chart, ChartError, read_chart, unpack
@@ -46,6 +47,7 @@ def render(release: Release, custom_apis: Sequence[str], settings: Settings) -> 
         if not chart.is_library:
             layers = Layers(release, chart, settings)
             complete(chart, settings)
+            _refuse_excess(chart, layers)
             with tempfile.TemporaryDirectory(prefix="kubevet-") as folder:
                 _render(unit, release, chart, layers, folder, custom_apis, settings)
     except ChartError as error:
@@ -65,6 +67,15 @@ def _chart_of(release: Release, shown: str) -> Chart:
         return unpack(pull(release.chart, release.repository, release.version), shown)
     except tools.ToolError as error:
         raise InputError(f"cannot get the chart {shown}: {error}") from None
+
+
+def _refuse_excess(chart: Chart, layers: Layers) -> None:
+    """Helm bounds the number of nodes that aliases make, but not their size."""
+    own = [member.description for member in chart.family()]
+    own += [member.defaults for member in chart.family() if may_have_aliases(member.text("values.yaml"))]
+    for document in (*own, *(document for given in layers.given for document in given.documents)):
+        if (fault := document.fault) and fault.is_limit:
+            raise ChartError(fault.message, document.location_at(fault.offset).without_excerpt())
 
 
 def _release_name(chart: str) -> str:

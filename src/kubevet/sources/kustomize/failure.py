@@ -60,7 +60,7 @@ def explain(output: Output, layers: list[Kustomization], tree: Kustomizations, h
     folders = {os.path.realpath(layer.folder): layer for layer in layers}
     inner = next((folders[path] for path in _FOLDER.findall(error)[::-1] if path in folders), layers[0])
     cause = None
-    if not re.match(r"(kustomize|kubectl) (is not installed|took longer)", error):
+    if not re.match(r"(kustomize|kubectl) (is not installed|took longer|printed more)", error):
         cause = next(_in_sources([inner, *layers], error, tree), None)
     if not cause:
         cause = _place(error, inner, layers, tree), _short(error, output, tree, hidden)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from kubevet.model.fields import mapping, text
 from kubevet.model.finding import Finding
 from kubevet.sources import rules
+from kubevet.sources.kustomize.bounds import excesses
 from kubevet.sources.kustomize.parts import plugins
 from kubevet.sources.kustomize.tree import INCLUDES, NAMES_FILES, Kustomization, Kustomizations
 from kubevet.sources.urls import without_credentials
@@ -35,6 +36,7 @@ def refusal(layers: list[Kustomization], tree: Kustomizations) -> Finding | None
         if not tree.settings.fetch:
             found += _remote(layer, (*INCLUDES, *NAMES_FILES))
             found += [each for one in configurations for each in _remote(one, tuple(one.data))]
+        found += excesses(layer, tree)
         if found:
             return found[0]
     return None

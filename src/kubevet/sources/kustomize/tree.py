@@ -61,6 +61,10 @@ class Kustomization:
                 yield steps, value.split("=", 1)[-1] if keys[-1] == "files" else value
 
     @cached_property
+    def real_folder(self) -> str:
+        return os.path.realpath(self.folder)
+
+    @cached_property
     def included(self) -> list[str]:
         return [self.path(written) for _, written in self.entries(INCLUDES)]
 
@@ -120,7 +124,9 @@ class Kustomizations:
 
     def _read(self, folder: str) -> Kustomization | None:
         files = (os.path.join(folder, name) for name in KUSTOMIZATION_FILES)
-        if not (file := next(filter(os.path.isfile, files), None)):
+        if not (
+            file := next((file for file in files if os.path.lexists(file) and not os.path.isdir(file)), None)
+        ):
             return None
         document = next(iter(self.documents(file)), None) or Document(self.settings.shown(file), "\n")
         return Kustomization(folder, mapping(document.value), document.locate, file)
@@ -128,12 +134,13 @@ class Kustomizations:
     def closure(self, folders: list[str]) -> list[Kustomization]:
         """The kustomizations in these folders, and all that they include."""
         found: dict[str, Kustomization] = {}
-        waiting = folders[::-1]
+        waiting: list[tuple[str, tuple[str, ...]]] = [(folder, ()) for folder in folders[::-1]]
         while waiting:
-            folder = waiting.pop()
+            folder, above = waiting.pop()
             if folder not in found and (kustomization := self.at(folder)):
                 found[folder] = kustomization
-                waiting += kustomization.included[::-1]
+                if (real := kustomization.real_folder) not in above:  # a link can lead back under a new name
+                    waiting += [(included, (*above, real)) for included in kustomization.included[::-1]]
         return list(found.values())
 
 

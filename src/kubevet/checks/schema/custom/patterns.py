@@ -1,23 +1,8 @@
 """Regular expressions as Go reads them."""
 
-from collections.abc import Callable
-from functools import cache
-from typing import Any
+from kubevet.model.linear_regex import searcher
 
-
-@cache
-def searcher(pattern: str) -> Callable[[bytes], Any] | None:
-    """None if it is not valid RE2."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    options.max_mem = 64 << 20  # Go allows larger programs than RE2 does by default
-    try:
-        search: Callable[[bytes], Any] = re2.compile(pattern.encode(errors="replace"), options).search
-    except re2.error:
-        return None
-    return search
+__all__ = ["matches", "searcher"]
 
 
 def matches(pattern: str, value: str) -> bool | None:

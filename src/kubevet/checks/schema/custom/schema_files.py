@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from copy import copy
 from functools import cached_property, partial
 from typing import Any
 from urllib.parse import unquote
@@ -27,6 +28,7 @@ class SchemaFiles:
         self._settings = settings
         self._minor = minor
         self._values: dict[str, list[Any]] = {}
+        self._dialects: dict[str, OpenApi] = {}
         self.paths = dict.fromkeys(
             path for root in settings.schemas for path in self._files(settings.absolute(root))
         )
@@ -65,8 +67,11 @@ class SchemaFiles:
                 if len(values) != 1 or type(values[0]) is not dict:
                     raise ConfigError(f"{self._settings.shown(path)}: this is not a JSON Schema")
                 if values[0].get("kind") != _CRD_KIND:
-                    return Resource(_FileDialect(self._minor, path, self), values[0])
+                    return Resource(self.dialect(path), values[0])
         return None
+
+    def dialect(self, path: str) -> OpenApi:
+        return self._dialects.setdefault(path, _FileDialect(self._minor, path, self))
 
     @cached_property
     def crds(self) -> list[Json]:
@@ -99,13 +104,17 @@ class _Deferred(Shape):
     def __init__(self, make: Callable[[], Shape]) -> None:
         super().__init__()
         self._make = make
+        # References that branch and meet again would otherwise take exponential time.
+        self._verdicts: dict[int, tuple[Any, Problems]] = {}  # holds each value, so that its id stays its own
 
     @cached_property
     def _shape(self) -> Shape:
         return self._make()
 
     def check(self, value: Any) -> Problems:
-        return self._shape.check(value)
+        if id(value) not in self._verdicts:
+            self._verdicts[id(value)] = value, self._shape.check(value)
+        return [copy(problem) for problem in self._verdicts[id(value)][1] or ()] or None
 
 
 class _Unresolved(Shape):
@@ -152,8 +161,7 @@ class _FileDialect(OpenApi):
         for step in unquote(pointer).removeprefix("/").split("/") if pointer else ():
             holder = {str(index): item for index, item in records(target)} or mapping(target)
             target = holder.get(step.replace("~1", "/").replace("~0", "~"))
-        dialect = _FileDialect(self.minor, path, self._files) if file else self
-        return _Unresolved(reference) if target is None else dialect.shape(target)
+        return _Unresolved(reference) if target is None else self._files.dialect(path).shape(target)
 
 
 def _by_pattern(shapes: dict[str, Shape], rest: Shape, value: Any, known: list[Problem]) -> Iterator[Problem]:

@@ -1,0 +1,121 @@
+"""Signals, closed pipes, full disks, and processes that die or cannot start."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from support.gitops import CHART
+from support.kubik import cluster_rule
+from support.manifests import config_map, pod
+
+EAGER = """
+import kubevet.checks.references.aside, kubevet.report.json, kubevet.sources.parsing
+kubevet.sources.parsing._WORTH_A_FORK = kubevet.checks.references.aside._WORTH_A_FORK = 1
+kubevet.report.json.FINDINGS_WORTH_A_CORE = 1
+"""
+# Where a worker stalls.
+WORKERS = {
+    "parsing": "kubevet.sources.parsing._parse_texts = stall",
+    "references": "kubevet.checks.references.aside._packed = stall",
+    "kubik": "import kubevet.checks.kubik.runner as runner; runner._in_child = stall",
+    "report": "from kubevet.model.finding import Finding as F; parent, own = os.getpid(), F.to_dict\n"
+    "F.to_dict = lambda finding: own(finding) if os.getpid() == parent else stall()",
+}
+IMPORTING = "import sys; sys.addaudithook(lambda _, about: about[:1] == ('kubevet.cli.outputs',) and stall())"
+RULE = (
+    "from __main__ import stall\nfrom kubevet import rule\n@rule('a.b', level='cluster')\ndef b(ctx): stall()"
+)
+PHASES = {
+    **{name: ({}, EAGER + setup, []) for name, setup in WORKERS.items()},
+    "starting": ({}, IMPORTING, []),
+    "helm": (CHART, "", []),
+    "kustomize": ({"app/kustomization.yaml": "resources: []"}, "", []),
+    "git": ({}, "", ["--since", "HEAD"]),
+    "python rule": ({"rule.py": RULE}, "", ["--rules", "rule.py"]),
+    "baseline": ({}, "os.fsync = stall", ["--update-baseline"]),
+}
+
+
+@pytest.fixture
+def shop(capped):
+    return capped.write({"a.yaml": [pod("Bad"), pod("Worse"), config_map(), cluster_rule("seen")]})
+
+
+@pytest.mark.parametrize(
+    ("phase", "send", "number"),
+    [
+        *((phase, os.killpg, signal.SIGINT) for phase in PHASES),
+        *((phase, os.kill, signal.SIGTERM) for phase in ("parsing", "helm", "git", "baseline")),
+        ("references", os.killpg, signal.SIGTERM),
+        ("kustomize", os.killpg, signal.SIGHUP),
+    ],
+)
+def test_a_signal_leaves_nothing_behind(shop, phase, send, number):
+    files, setup, options = PHASES[phase]
+    for program in ("helm", "kustomize", "git"):
+        shop.fake(program)
+    before = set(shop.write(files).root.iterdir())
+    process = shop.start("check", "--json", "--jobs=2", *options, setup=setup)
+    shop.stalled()
+    send(process.pid, number)
+    send(process.pid, number)  # as `timeout` does, or an impatient user
+    run = shop.finish(process)
+    assert (run.code, run.stderr) == (128 + number, "kubevet: error: interrupted\n")
+    assert set(shop.root.iterdir()) == before
+
+
+def test_a_worker_does_not_outlive_a_killed_parent(shop):
+    process = shop.start("check", "--jobs=2", setup=EAGER + WORKERS["parsing"])
+    shop.stalled()
+    process.kill()
+    assert shop.finish(process).stderr == ""
+
+
+@pytest.mark.parametrize("phase", WORKERS)
+def test_a_dead_worker_fails_the_run(shop, phase):
+    process = shop.start("check", "--json", "--jobs=2", setup=EAGER + WORKERS[phase])
+    os.kill(shop.stalled(), signal.SIGKILL)
+    run = shop.finish(process)
+    assert run.code == 2 and run.stderr.count("\n") == 1 and "died, perhaps for lack of memory" in run.stderr
+
+
+def test_a_failing_fork_fails_the_run(shop):
+    # A limit on processes does not bind root.
+    setup = "def fail(): raise BlockingIOError(11, 'Try again')\nos.fork = fail"
+    run = shop.run("check", "--jobs=2", setup=EAGER + setup)
+    assert (run.code, run.stderr) == (2, "kubevet: error: cannot start a worker process: Try again\n")
+
+
+@pytest.mark.parametrize("files", [{}, CHART], ids=["worker", "render"])
+def test_a_thread_that_cannot_start_fails_the_run(shop, files):
+    run = shop.write(files).run("check", setup="import threading; threading.stack_size(1 << 40)")
+    assert run.code == 2 and run.stderr.startswith("kubevet: error: cannot start a thread")
+
+
+@pytest.mark.parametrize("command", ["check", "graph", "rules"])
+def test_a_closed_pipe_is_silent(shop, command):
+    reading, writing = os.pipe()
+    os.close(reading)
+    run = shop.run(command, stdout=writing)
+    os.close(writing)
+    assert (run.code, run.stderr) == (141, "")
+
+
+@pytest.mark.parametrize("command", ["check", "graph"])
+def test_a_full_disk_under_standard_output_is_named(shop, command):
+    with open("/dev/full", "w") as full:
+        run = shop.run(command, stdout=full)
+        assert run.stderr == "kubevet: error: cannot write to standard output: No space left on device\n"
+        assert run.code == shop.run(command, stdout=full, stderr=subprocess.STDOUT).code == 2
+
+
+def test_a_full_disk_under_one_output_costs_no_other(shop):
+    run = shop.check("--output", "sarif=/dev/full")
+    assert (run.code, run.stderr) == (2, "kubevet: error: cannot write /dev/full: No space left on device\n")
+    assert run.where("schema.invalidValue")
+
+
+def test_closed_streams_keep_the_status(shop):
+    assert shop.run("check", setup="import sys; sys.stdout = sys.stderr = None").code == 1
