@@ -61,7 +61,7 @@ class Worker:
 
         # Not multiprocessing, which would run the caller's main module again. -P keeps the
         # folder that is being checked off the import path. A session of its own keeps Ctrl-C away.
-        command = [sys.executable, "-P", "-m", __name__, str(os.getpid())]
+        command = [sys.executable, "-P", "-c", f"import {__name__} as p; p.serve_spawned()", str(os.getpid())]
         environment = {**os.environ, "PYTHONPATH": os.path.dirname(os.path.dirname(__file__))}
         process = Popen(command, stdin=PIPE, stdout=PIPE, env=environment, start_new_session=True)
         ending.callback(process.wait)
@@ -147,8 +147,8 @@ def _end_with(parent: int) -> NoReturn:
     os._exit(1)
 
 
-if __name__ == "__main__":
+def serve_spawned() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions
     with suppress(EOFError, pickle.UnpicklingError):  # the parent ended before it had sent the job
-        _work, _job = pickle.load(sys.stdin.buffer)
-        _serve(_work, _job, sys.stdout.buffer, os.getppid() if os.name == "nt" else int(sys.argv[1]))
+        work, job = pickle.load(sys.stdin.buffer)
+        _serve(work, job, sys.stdout.buffer, os.getppid() if os.name == "nt" else int(sys.argv[1]))

@@ -32,7 +32,7 @@ json.FINDINGS_WORTH_A_CORE = text.FINDINGS_WORTH_A_CORE = 1
 start = processes.Worker.__init__
 
 def told(worker, work, job):
-    print("fork" if processes.can_fork() else "spawn", work.__name__, file=sys.stderr)
+    print("fork" if processes.can_fork() else "spawn", work.__name__, file=sys.stderr, flush=True)
     start(worker, work, job)
 
 processes.Worker.__init__ = told
@@ -44,6 +44,7 @@ def reports(project, *options, setup=""):
     outputs = [f"--output={format}=../report.{format}" for format in FORMATS]
     run = project.run("check", "--verbose", *outputs, *options, setup=setup)
     assert run.code == 1, run
+    assert all(line.startswith(("fork ", "spawn ")) for line in run.stderr.splitlines()), run.stderr
     return {format: (project / f"../report.{format}").read_bytes() for format in FORMATS}, run.stderr
 
 
