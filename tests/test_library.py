@@ -51,6 +51,10 @@ def test_one_run_leaves_nothing_to_the_next(project):
         ({"config": {"failOn": "never"}}, kubevet.ConfigError),
         ({"rules": ["gone.py"]}, kubevet.RuleError),
         ({"failon": "info"}, kubevet.UsageError),
+        ({"fail_on": "never"}, kubevet.UsageError),
+        ({"node_port_range": "30000"}, kubevet.UsageError),
+        ({"only_rules": {"no.such"}}, kubevet.UsageError),
+        ({"jobs": 0}, kubevet.UsageError),
     ],
 )
 def test_a_run_that_cannot_start_raises(project, options, error):

@@ -42,6 +42,7 @@ FILES = {
     "no-version": FLOW.replace("apiVersion: v1, ", ""),
     "no-kind": FLOW.replace("kind", "knd"),
     "kind": FLOW.replace("Secret", "Secert").replace("stringData", "data"),
+    "kind-twice": HEAD.replace("Secret", "Secert") + "stringData: {a:MARK, a:MARK}\n",
     "lower-kind": FLOW.replace("Secret", "secret"),
     "broken": HEAD + "stringData:\n  a: MARK: b\n",
     "quote": HEAD + 'stringData:\n  a: "MARK\n',

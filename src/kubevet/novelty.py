@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any
 
 from kubevet.errors import ConfigError, InputError, KubevetError, UsageError
@@ -50,9 +51,13 @@ class _Tree:
     def has_lost(self, name: str) -> bool:
         return "://" not in name and not os.path.lexists(os.path.join(self._top, name))
 
-    def holds(self, folders: Iterable[str], name: str) -> bool:
-        above = set(ancestors(os.path.normpath(os.path.join(self._top, name))))
-        return any(os.path.normpath(os.path.join(self._top, folder)) in above for folder in folders)
+    def within(self, paths: Iterable[str]) -> Callable[[str], bool]:
+        """Tells whether a name is one of the paths, or below one."""
+        folders = set(map(self._absolute, paths))
+        return lambda name: not folders.isdisjoint(ancestors(self._absolute(name)))
+
+    def _absolute(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self._top, name))
 
 
 def hide_baseline(report: Report, run: Run, path: str) -> None:
@@ -63,12 +68,13 @@ def hide_baseline(report: Report, run: Run, path: str) -> None:
     baseline = Baseline([], []) if is_first else read_baseline(path, shown)
     # A part of the input says nothing about the rest, nor about what the rest does to that part.
     paths = [tree.name(path) for path in _checked_paths(report, run)]
-    unseen = [old for old in baseline.paths if not tree.has_lost(old) and not tree.holds(paths, old)]
+    is_checked = tree.within(paths)
+    unseen = [old for old in baseline.paths if not tree.has_lost(old) and not is_checked(old)]
     is_whole = not (unseen or settings.target or settings.namespaces or settings.skip_cluster_scope)
     is_whole &= not (settings.skip_local_rules or narrows(settings, "ignore_patterns"))
 
     def may_have_moved(entry: Entry) -> bool:
-        was_read = is_whole or (not settings.target and tree.holds(paths, entry.file))
+        was_read = is_whole or (not settings.target and is_checked(entry.file))
         return bool(entry.about and was_read) or tree.has_lost(entry.file)
 
     known, left = pair_up(today, baseline.findings, may_have_moved)
@@ -78,7 +84,7 @@ def hide_baseline(report: Report, run: Run, path: str) -> None:
         report.failures.append(f"{shown} is left as it was, since the run is incomplete")
     elif settings.update_baseline:
         known = {finding for finding in today if not finding.excuse}
-        own = [new for new in paths if not tree.holds(unseen, new)]
+        own = filterfalse(tree.within(unseen), paths)
         write_baseline(path, shown, Baseline([*unseen, *own], [*map(today.__getitem__, known), *kept]))
         if "baseline" not in settings.given:
             report.notices.append(

@@ -78,6 +78,14 @@ def test_versions(project):
     assert {rule for *_, rule in faults(project, "--skip-apply-crds")} == {"noSchema"}
 
 
+@pytest.mark.parametrize("folders", ["ab", "ba"])
+def test_a_version_that_one_copy_of_the_crd_serves_is_no_error(project, folders):
+    for folder, fields in zip(folders, ({"served": False}, {"deprecated": True}), strict=True):
+        project.write({f"{folder}/crd.yaml": crd(versions=[version(), version("v2", **fields)])})
+    project.write({"c/pool.yaml": manifest("example.com/v2", "Pool", "old")})
+    assert faults(project) == {("old", "apiVersion", "deprecatedApi")}
+
+
 def test_a_broken_crd_is_blamed_and_its_resources_are_not(project):
     broken = {
         "Alpha": crd({"type": "object", "properties": ["size"]}, "Alpha"),

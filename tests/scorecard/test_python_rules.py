@@ -108,6 +108,7 @@ def test_a_rule_that_is_off_or_does_not_apply_is_not_called(project):
         ("import not_installed", ["policy/org.py:2", "not_installed"]),
         ("raise SystemExit(0)", ["policy/org.py:2"]),
         ('rule("acme.a", level="cluster")(lambda ctx: [42])', ["acme.a", "int"]),
+        ('rule("acme.a", level="manifest")(lambda ctx: {"path": ["spec", {}]})', ["acme.a", "path"]),
         ('rule("acme.a", level="package", applies_to=lambda ctx: ctx.nope)(print)', ["acme.a", "nope"]),
     ],
 )

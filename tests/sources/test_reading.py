@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.manifests import config_map, deployment, pod, to_yaml
+from support.manifests import config_map, deployment, manifest, pod, to_yaml
 
 LATEST = "security.noLatestTag"
 POD = """\
@@ -118,6 +118,23 @@ def test_half_an_object_is_an_error(project):
     check = project.check()
     assert check.code == 1
     assert places(check, "input.incompleteObject") == [("a.yaml", 1), ("b.yaml", 2)]
+
+
+def test_a_list_whose_items_lack_their_dash_is_an_error(project):
+    project.write({"a.yaml": "apiVersion: v1\nkind: List\nitems:\n  kind: Pod\n", "b.yaml": config_map()})
+    assert places(project.check(), "input.incompleteObject") == [("a.yaml", 3)]
+
+
+def test_a_manifest_behind_a_foreign_comment_is_not_taken_for_another_tools(project):
+    starts = {"a.json": "// ours\n", "b.json": "/* ours\n   too */\n", "c.yaml": "```json\n"}
+    project.write({name: start + json.dumps(config_map(), indent=2) for name, start in starts.items()})
+    check = project.write({"tsconfig.json": '// theirs\n{\n  "a": {"kind": "b"}\n}'}).check()
+    assert [finding["file"] for finding in check.where("input.syntax")] == list(starts)
+
+
+def test_a_kind_that_only_sounds_cluster_scoped_may_repeat_its_name(project):
+    copies = [manifest("hive.openshift.io/v1", "ClusterDeployment", "main", place) for place in "aba"]
+    assert len(project.write({"a.yaml": copies}).check().where("input.duplicateObject")) == 1
 
 
 def test_other_tools_files_are_counted_and_left_alone(project):

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from kubevet.syntax.steps import leaves
+from kubevet.syntax.steps import leaves, parse_steps
 from kubevet.syntax.stream import read_documents
 from support import yaml_samples
 
@@ -79,3 +79,8 @@ def test_each_json_scalar_is_where_it_is_written(indent):
 def test_an_empty_last_item_is_not_taken_for_a_key():
     [document] = read_documents("a.yaml", "a:\n  b:\n  -\nc: 1\n")
     assert document.offsets(("a", "b")) == (5, 10)
+
+
+def test_a_quoted_step_with_a_wrong_escape_is_plain_text():
+    assert parse_steps(r'a["b\"c"][0]') == ("a", 'b"c', 0)
+    assert parse_steps(r'a["b\.c"]') == ("a", '"b\\', 'c"')

@@ -6,7 +6,7 @@ from typing import Any
 from kubevet.model.fields import Json, mapping, text
 from kubevet.model.finding import Fault
 from kubevet.model.manifest import Manifest
-from kubevet.syntax.steps import Steps, parse_steps, value_at
+from kubevet.syntax.steps import Steps, as_steps, value_at
 
 
 class Item:
@@ -86,8 +86,7 @@ class Item:
         self, message: object, path: str | Sequence[str | int] | None = None, help: str | None = None
     ) -> Fault:
         """For a rule to yield. It lands on the real object, at the field that `path` names."""
-        steps = parse_steps(path) if isinstance(path, str) else tuple(path or ())
-        return Fault(str(message), self.place(steps), help and str(help), self.manifest)
+        return Fault(str(message), self.place(as_steps(path or ())), help and str(help), self.manifest)
 
 
 def _place_of(part: Any, value: Any, steps: Steps) -> Steps | None:

@@ -73,8 +73,12 @@ _CLUSTER_SCOPED = frozenset(
 )
 
 
+def is_surely_cluster_scoped(name: str) -> bool:
+    return name in _CLUSTER_SCOPED or name.endswith(".constraints.gatekeeper.sh") or "ClusterIssuer." in name
+
+
 def is_cluster_scoped(name: str) -> bool:
     """What is known without a CRD. By convention ClusterX is the cluster-wide twin of X."""
-    if name in _CLUSTER_SCOPED or name.endswith(".constraints.gatekeeper.sh") or "ClusterIssuer." in name:
+    if is_surely_cluster_scoped(name):
         return True
     return name.startswith("Cluster") and name[7:8].isupper() and not name.endswith("cluster.x-k8s.io")

@@ -107,14 +107,14 @@ class Scrubber:
         return cls(chain(values, more))
 
     @cached_property
-    def _by_start(self) -> dict[str, list[str]]:
-        """Each spelling under its first characters, so that the time is linear in the text."""
-        table: dict[str, list[str]] = {}
+    def _by_start(self) -> dict[str, dict[int, set[str]]]:
+        """The spellings by their start and their length, so that the time is linear in the text."""
+        table: dict[str, dict[int, set[str]]] = {}
         values = {value for value in self._values if len(value) >= self._shortest}
         spellings = {spelling for value in values for spelling in _spellings(value)}
         for spelling in sorted(spellings, key=len, reverse=True):
-            if len(spelling) >= self._shortest:
-                table.setdefault(spelling[: self._shortest], []).append(spelling)
+            if (length := len(spelling)) >= self._shortest:
+                table.setdefault(spelling[: self._shortest], {}).setdefault(length, set()).add(spelling)
         return table
 
     def within(self, value: Any) -> Any:
@@ -136,11 +136,11 @@ class Scrubber:
             return text
         parts, done = [], 0
         for start in [at for at in range(len(text) - size + 1) if text[at : at + size] in table]:
-            for value in table[text[start : start + size]]:
-                if text.startswith(value, start) and value not in spared:
+            for length, values in table[text[start : start + size]].items():
+                if (value := text[start : start + length]) in values and value not in spared:
                     if start >= done:
                         parts += [text[done:start], MASK]
-                    done = max(done, start + len(value))
+                    done = max(done, start + length)
                     break
         return "".join(parts) + text[done:]
 

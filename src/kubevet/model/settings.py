@@ -94,9 +94,17 @@ class Settings:
 
     def is_external(self, kind: str, namespace: str | None, name: str | None) -> bool:
         """Whether `externalNames` declares this object; with no name, any of its kind there."""
-        return any(
-            name in (None, entry["name"])
-            and entry.get("kind") in (None, kind)
-            and (namespace is None or entry.get("namespace") in (None, namespace))
-            for entry in self.external_names
-        )
+        for key in ((kind, name), (None, name)):
+            places = self._external_namespaces.get(key, ())
+            if places and (namespace is None or None in places or namespace in places):
+                return True
+        return False
+
+    @cached_property
+    def _external_namespaces(self) -> dict[tuple[str | None, str | None], dict[str | None, None]]:
+        """By kind and name. None stands for any."""
+        table: dict[tuple[str | None, str | None], dict[str | None, None]] = {}
+        for entry in self.external_names:
+            for name in (entry["name"], None):
+                table.setdefault((entry.get("kind"), name), {})[entry.get("namespace")] = None
+        return table

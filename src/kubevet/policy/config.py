@@ -17,12 +17,9 @@ from kubevet.policy.config_schema import IGNORE_FIELDS, OPTIONS, SCHEMA
 FILE_NAME = "kubevet.yaml"
 DEFAULT_BASELINE = "kubevet-baseline.json"
 _PATH_OPTIONS = ("baseline", "rules", "gitignore", "schemas", "values")
-_ADDED_TO = (
-    "rules",
-    "ignore_patterns",
-    "skip_rules",
-    "skip_rule_categories",
-)  # the caller's entries join the file's
+_NO_OPTIONS = ("root", "config", "config_file", "given")
+# The caller's entries join the file's.
+_ADDED_TO = ("rules", "ignore_patterns", "skip_rules", "skip_rule_categories")
 
 
 def load_settings(root: Any = None, config: Any = None, **options: Any) -> Settings:
@@ -37,13 +34,16 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
 
     for key in OPTIONS:
         if (value := settings.config.get(key)) is not None:
-            _set(settings, re.sub("[A-Z]", lambda m: "_" + m[0].lower(), key), value, settings.config_folder)
-    known = [field.name for field in fields(Settings)][4:]
+            _set(settings, _option(key), value, settings.config_folder)
+    known = [field.name for field in fields(Settings) if field.name not in _NO_OPTIONS]
     for name, value in options.items():
         if name not in known:
             raise UsageError(f"unknown option {name}; {did_you_mean(name, known) or 'see the documentation'}")
         if value is not None:
             _set(settings, name, value, settings.root)
+    chosen = {key: getattr(settings, _option(key)) for key in OPTIONS if _option(key) in settings.given}
+    for problem in problems_of(chosen, SCHEMA):
+        raise UsageError(problem.message().replace(str(problem.steps[0]), _option(str(problem.steps[0])), 1))
     if settings.update_baseline and not settings.baseline:
         settings.baseline = os.path.join(settings.config_folder, DEFAULT_BASELINE)
     for path in settings.schemas:
@@ -51,9 +51,11 @@ def load_settings(root: Any = None, config: Any = None, **options: Any) -> Setti
             raise ConfigError(f"schemas: no such file or folder: {settings.shown(path)}")
     if type(settings.jobs) is not int or settings.jobs < 1:
         raise UsageError(f"jobs must be at least 1, not {settings.jobs!r}")
-    if settings.fail_on not in OPTIONS["failOn"]["enum"]:
-        raise UsageError(f"fail_on must be error, warning or info, not {settings.fail_on!r}")
     return settings
+
+
+def _option(key: str) -> str:
+    return re.sub("[A-Z]", lambda match: f"_{match[0].lower()}", key)
 
 
 def narrows(settings: Settings, name: str) -> bool:
@@ -64,7 +66,7 @@ def narrows(settings: Settings, name: str) -> bool:
 
 def _set(settings: Settings, name: str, value: Any, folder: str) -> None:
     is_list = isinstance(getattr(settings, name), list | tuple)
-    values = list(value) if isinstance(value, list | tuple) else [value]
+    values = list(value) if isinstance(value, list | tuple | set | frozenset) else [value]
     if name in _PATH_OPTIONS:
         values = [os.path.normpath(os.path.join(folder, path)) for path in values]
     if name in _ADDED_TO:

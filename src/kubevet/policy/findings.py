@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from kubevet.model.finding import Finding
 from kubevet.model.rule_info import ALWAYS_ON
-from kubevet.model.secrets import Scrubber, field_names, shown_key
+from kubevet.model.secrets import Scrubber, field_names, is_secret, shown_key
 from kubevet.policy.severity import Severities
 from kubevet.sources.rules import RENDER_FAILED
 
@@ -23,7 +23,7 @@ def graded(findings: Iterable[Finding], severities: Severities) -> list[Finding]
 def scrub_messages(findings: Iterable[Finding], scrub: Scrubber) -> None:
     for finding in findings:
         fault, manifest = finding.fault, finding.subject.manifest
-        if manifest and manifest.kind == "Secret":
+        if manifest and is_secret(manifest.data):
             _hide_values_in_keys(finding)
         if finding.rule == RENDER_FAILED.name:
             fault.message = scrub.failure(fault.message)

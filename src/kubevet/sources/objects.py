@@ -73,8 +73,13 @@ def _collect(
             result.findings.append(_incomplete(value, origin_of(document, base)))
         else:
             result.skipped += 1
+    elif kind == "List" and type(value.get("items") or []) is not list:
+        place = origin_of(document, base).locate(("items",), on_key=True)
+        result.findings.append(
+            Finding.at(rules.INCOMPLETE, place, "items must be a list", 'start each with "- "')
+        )
     elif kind == "List" or (kind.endswith("List") and type(value.get("items")) is list):
-        for index, item in enumerate(value["items"] if type(value.get("items")) is list else ()):
+        for index, item in enumerate(value.get("items") or ()):
             if type(item) is dict and kind != "List" and "kind" not in item:
                 item = {"apiVersion": api_version, "kind": kind.removesuffix("List"), **item}
             _collect(item, (*base, "items", index), document, unit, origin_of, result)

@@ -29,7 +29,10 @@ def settle_namespaces(manifests: list[Manifest], default: str) -> None:
 def duplicate_objects(unit: Unit) -> Iterator[Finding]:
     first_of: dict[object, Manifest] = {}
     for manifest in unit.manifests:
-        first = first_of.setdefault((manifest.group_kind, manifest.namespace, manifest.name), manifest)
+        kind, namespace = manifest.group_kind, manifest.namespace
+        if namespace is None and not kinds.is_surely_cluster_scoped(kind):
+            namespace = text(manifest.metadata.get("namespace"))  # its scope may be a wrong guess
+        first = first_of.setdefault((kind, namespace, manifest.name), manifest)
         # Hooks are made and deleted one by one, and generateName gives each copy its own name.
         if first is manifest or not manifest.metadata.get("name") or manifest.helm_hooks or first.helm_hooks:
             continue

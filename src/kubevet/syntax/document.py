@@ -19,6 +19,8 @@ _HOLDS_SECRET = (
     rf"""[Kk]ind["']?\s*:\s*(?:[&!]\S+\s+)?["']?{SECRET_KIND}(?:List)?\b"""
     r"""|secretGenerator|stringData["']?\s*:"""
 )
+# Comments, also those that JSON does not have, template actions, and the fence of a pasted example.
+_PREAMBLE = r"(?:[ \t]*+(?:(?:#|//|\{\{|---|```).*|/\*(?:[^*]|\*(?!/))*+\*/[ \t]*)?\n)*+"
 _LONG_TEXT = 20_000
 
 
@@ -116,7 +118,7 @@ def may_hold_secret(text: str) -> bool:
 
 def says_what_it_is(text: str, keys: str = "apiVersion|kind") -> bool:
     """Whether text, which need not parse, has one of these keys at its top level."""
-    start = re.match(r"(?:[ \t]*(?:#.*|\{\{.*|---.*)?\n)*( *)(\{?)", text)
+    start = re.match(_PREAMBLE + r"( *)(\{?)", text)
     indent, brace = start.groups() if start else ("", "")
     if brace:
         return _has_top_level_json_key(text, keys)

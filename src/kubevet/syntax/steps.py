@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
 Steps = tuple[str | int, ...]
 
 _BARE_KEY = re.compile(r"[\w$-]+")
-_STEP = re.compile(r"""\[(\d+)\]|\["((?:[^"\\]|\\.)*)"\]|\['([^']*)'\]|([^.\[\]]+)""")
+_JSON_TEXT = r"""(?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*"""
+_STEP = re.compile(rf"""\[(\d{{1,18}})\]|\["({_JSON_TEXT})"\]|\['([^']*)'\]|([^.\[\]]+)""")
 
 
 def format_steps(steps: Steps) -> str:
@@ -28,6 +29,14 @@ def parse_steps(text: str) -> Steps:
         int(index) if index else json.loads(f'"{quoted}"') if quoted else single or bare
         for index, quoted, single, bare in _STEP.findall(text)
     )
+
+
+def as_steps(path: str | Iterable[Any]) -> Steps:
+    """A path as a user's rule gives it: spelt out, or as keys and indexes."""
+    steps = parse_steps(path) if isinstance(path, str) else tuple(path)
+    if any(type(step) not in (str, int) for step in steps):
+        raise TypeError("a path holds only keys and indexes")
+    return steps
 
 
 def written_part(value: Any, steps: Steps) -> Steps:

@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from kubevet.checks.references import rules
 from kubevet.checks.references.absence import severity_of_absence
 from kubevet.graph.cluster import Cluster
+from kubevet.graph.index import Index
 from kubevet.graph.links import Link, host_of
 from kubevet.model import kinds
 from kubevet.model.fields import mapping, records, text
@@ -26,19 +27,22 @@ _ENTRY_POINTS = "traefik.ingress.kubernetes.io/router.entrypoints"
 class Routing:
     def __init__(self, cluster: Cluster) -> None:
         self._cluster = cluster
+        self._permissions = cache(_permissions)
+
+    def _permits(self, index: Index, source: Manifest, link: Link) -> bool:
+        wanted = (link.namespace, source.group_kind, source.namespace, link.kind)
+        return not self._permissions(index).isdisjoint([(*wanted, ""), (*wanted, link.name)])
 
     def missing_grant(self, source: Manifest, link: Link) -> Found:
         cluster, kind = self._cluster, kinds.bare_kind(link.kind)
-        if any(_grants(g, source, link) for g in cluster.index.of_kind(kinds.GRANT, link.namespace)):
+        if self._permits(cluster.index, source, link):
             return
         severity = severity_of_absence(kinds.GRANT, link.namespace, cluster)
         if severity and not cluster.settings.is_external("ReferenceGrant", link.namespace, None):
             message = f'no ReferenceGrant in namespace "{link.namespace}" lets it use {kind} "{link.name}"'
             advice = f'add one from {source.kind} in "{source.namespace}" to {kind}'
             others = cluster.whole_input.index if cluster.target.is_guess else cluster.index
-            if severity == "error" and any(
-                _grants(grant, source, link) for grant in others.of_kind(kinds.GRANT, link.namespace)
-            ):
+            if severity == "error" and self._permits(others, source, link):
                 severity = "warning"
             yield rules.NOT_PERMITTED, severity, Fault(message, (*link.holder_steps, "namespace"), advice)
 
@@ -101,17 +105,18 @@ class Routing:
         return table
 
 
-def _grants(grant: Manifest, source: Manifest, link: Link) -> bool:
+def _permissions(index: Index) -> set[tuple[object, ...]]:
+    """Who may use what: a grant's namespace, a kind and its namespace, then a kind and a name or ""."""
+
     def kind_of(entry: dict[str, Any]) -> str:
         return kinds.group_kind(text(entry.get("group")).removesuffix("core"), text(entry.get("kind")))
 
-    return any(
-        kind_of(entry) == source.group_kind and entry.get("namespace") == source.namespace
-        for _, entry in records(grant.spec.get("from"))
-    ) and any(
-        kind_of(entry) == link.kind and entry.get("name") in (None, "", link.name)
-        for _, entry in records(grant.spec.get("to"))
-    )
+    return {
+        (grant.namespace, kind_of(user), text(user.get("namespace")), kind_of(used), text(used.get("name")))
+        for grant in index.of_kind(kinds.GRANT)
+        for _, user in records(grant.spec.get("from"))
+        for _, used in records(grant.spec.get("to"))
+    }
 
 
 def paths_claimed_twice(ingresses: Sequence[Manifest]) -> Iterator[tuple[Manifest, Fault]]:

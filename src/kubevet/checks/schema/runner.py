@@ -84,7 +84,7 @@ class Schemas:
         if shapes:
             self._with_schema.add(manifest)
             first, *others = (self._problems(manifest, shape) for shape in shapes)
-            return [p for p in first if all(any(p.steps == q.steps for q in other) for other in others)]
+            return _agreed(first, others)
         if is_built_in:
             refusal = api_versions.refusal(manifest.api_version, manifest.kind, self._minor)
             return [] if manifest.is_unknown(value_at(manifest.data, refusal.steps)) else [refusal]
@@ -121,6 +121,21 @@ class Schemas:
                 fault = Fault(f"no schema is known for {first.group_kind}", ("kind",), advice)
                 cluster = objects[first]
                 yield cluster, Finding(rules.NO_SCHEMA, "warning", fault, cluster.subject(first))
+
+
+def _agreed(first: list[Problem], others: list[list[Problem]]) -> list[Problem]:
+    """The fields that every definition finds fault with. An error needs all of them to reject it."""
+    agreed = []
+    for problem in first:
+        alike = [[other for other in own if other.steps == problem.steps] for own in others]
+        if all(alike):
+            lenient = (own[0] for own in alike if not any(map(_is_error, own)))
+            agreed.append(next(lenient, problem) if _is_error(problem) else problem)
+    return agreed
+
+
+def _is_error(problem: Problem) -> bool:
+    return rules.BY_KIND[problem.kind].severity in (None, "error")
 
 
 def _of_the_cluster(manifest: Manifest, known: Iterable[Problem], settings: Settings) -> Iterator[Problem]:

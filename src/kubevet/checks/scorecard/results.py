@@ -5,7 +5,7 @@ from typing import Any
 from kubevet.checks.scorecard.contexts import Context
 from kubevet.model.finding import Fault, Subject
 from kubevet.model.manifest import Manifest
-from kubevet.syntax.steps import parse_steps
+from kubevet.syntax.steps import as_steps
 
 
 class NamedFault(Fault):
@@ -14,12 +14,8 @@ class NamedFault(Fault):
     __slots__ = ("kind", "namespace", "resource")
 
     def __init__(self, result: dict[str, Any]) -> None:
-        path = result.get("path") or ()
-        super().__init__(
-            _text(result.get("message")) or "check failed",
-            parse_steps(path) if isinstance(path, str) else tuple(path),
-            _text(result.get("help")),
-        )
+        message = _text(result.get("message")) or "check failed"
+        super().__init__(message, as_steps(result.get("path") or ()), _text(result.get("help")))
         self.kind = _text(result.get("kind"))
         self.namespace = _text(result.get("namespace"))
         self.resource = _text(result.get("resource"))
