@@ -66,6 +66,16 @@ def test_a_signal_leaves_nothing_behind(shop, phase, send, number):
     assert set(shop.root.iterdir()) == before
 
 
+def test_a_signal_as_a_render_starts_leaves_nothing_behind(shop):
+    shop.fake("helm")
+    setup = "import threading; start = threading.Thread.start\n"
+    setup += "threading.Thread.start = lambda thread: (start(thread), time.sleep(600))"
+    process = shop.write(CHART).start("check", setup=setup)
+    shop.stalled()
+    process.send_signal(signal.SIGINT)
+    assert shop.finish(process).code == 130
+
+
 def test_a_worker_does_not_outlive_a_killed_parent(shop):
     process = shop.start("check", "--jobs=2", setup=EAGER + WORKERS["parsing"])
     shop.stalled()

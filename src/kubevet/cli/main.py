@@ -69,6 +69,15 @@ class _Interruption:
             raise KeyboardInterrupt
 
 
+def _let_threads_tidy() -> None:
+    """A pool that is interrupted as it starts a thread does not wait for that one."""
+    import threading
+
+    for thread in threading.enumerate():
+        if thread.is_alive() and not thread.daemon and thread is not threading.current_thread():
+            thread.join(_TIDYING_SECONDS)
+
+
 def run() -> NoReturn:
     # A run keeps nearly all that it allocates, so collecting and freeing would only cost time.
     gc.disable()
@@ -79,4 +88,5 @@ def run() -> NoReturn:
         os._exit(main(sys.argv[1:]))
     except KeyboardInterrupt:
         console.complain("error", "interrupted")
+        _let_threads_tidy()
         os._exit(128 + interruption.number)
