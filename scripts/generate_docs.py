@@ -3,13 +3,14 @@
 import argparse
 import json
 import sys
+import textwrap
 from collections import defaultdict
 from pathlib import Path
 
 from kubevet.catalogue import built_in_rules
 from kubevet.model.rule_info import RuleInfo
 from kubevet.policy.config_schema import SCHEMA
-from kubevet.report.rule_pages import markdown_page
+from kubevet.report.rule_pages import examples_of, paragraphs_of
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 INDEX_HEAD = """\
@@ -23,6 +24,26 @@ INDEX_HEAD = """\
 | Category | Rules |
 | --- | --- |
 """
+
+
+def markdown_page(category: str, rules: list[RuleInfo]) -> str:
+    rows = [
+        f"| [`{r.name}`](#{r.name.replace('.', '').lower()}) | {r.severity} | {r.description} |"
+        for r in rules
+    ]
+    blocks = [
+        f"# `{category}` rules",
+        "<!-- Made by scripts/generate_docs.py from the rules' own documentation. -->",
+        "\n".join(["| Rule | Declared severity | Asks that |", "| --- | --- | --- |", *rows]),
+    ]
+    for rule in rules:
+        blocks += [
+            f"## {rule.name}",
+            f"{rule.description}. Level: {rule.level}. Tags: {', '.join(rule.tags)}.",
+        ]
+        blocks += [textwrap.fill(paragraph, 110, break_on_hyphens=False) for paragraph in paragraphs_of(rule)]
+        blocks += [f"{title}:\n\n```yaml\n{text}```" for title, text in examples_of(rule)]
+    return "\n\n".join(blocks) + "\n"
 
 
 def pages() -> dict[str, str]:

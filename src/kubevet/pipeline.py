@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
-from kubevet.checks.references.aside import checking_references
+from kubevet.checks.references.background import checking_references
 from kubevet.checks.references.graph_builder import build_graph
 from kubevet.checks.schema.runner import Schemas
 from kubevet.checks.scorecard.runner import Scorecard
@@ -19,6 +19,7 @@ from kubevet.policy.ignores import Ignores
 from kubevet.policy.merging import lowest_scores, merged
 from kubevet.policy.selection import is_selected, unmatched
 from kubevet.policy.severity import Severities
+from kubevet.processes import collection_paused
 from kubevet.run import Paths, Run
 from kubevet.syntax.location import Location
 
@@ -36,6 +37,7 @@ def lint(paths: Paths = ".", **options: Any) -> Report:
     return _with_policy(_lint, Run(paths, load_settings(**options), "lint"))
 
 
+@collection_paused()
 def _with_policy(examine: Callable[[Run], Report], run: Run) -> Report:
     report, settings = examine(run), run.settings
     ignores = Ignores(settings)
@@ -43,13 +45,14 @@ def _with_policy(examine: Callable[[Run], Report], run: Run) -> Report:
     report.notices += ignores.notices(
         saw_everything=examine is _check and not report.failures and settings.takes_everything(run.paths)
     )
-    if settings.baseline or settings.since:
-        from kubevet.novelty import hide_baseline, hide_earlier
+    if settings.baseline:
+        from kubevet.novelty.known import hide_baseline
 
-        if settings.baseline:
-            hide_baseline(report, run, settings.baseline)
-        if settings.since:
-            hide_earlier(report, run, settings.since, examine)
+        hide_baseline(report, run, settings.baseline)
+    if settings.since:
+        from kubevet.novelty.earlier import hide_earlier
+
+        hide_earlier(report, run, settings.since, examine)
     report.hidden = [finding for finding in report.findings if finding.excuse]
     report.findings = [finding for finding in report.findings if not finding.excuse]
     return report
@@ -61,8 +64,8 @@ def _check(run: Run) -> Report:
     report = Report(settings.fail_on)
 
     scorecard = Scorecard(rules.scorecard, severities, has_many_targets=len(run.clusters) > 1)
+    by_target = _validity(run, severities)
     with checking_references(run.clusters, settings.jobs) as references:
-        by_target = _validity(run, severities)
         kubik_rules = _run_kubik(run, rules.kubik_documents, severities, report, by_target)
         scored = [scorecard.run(cluster) for cluster in run.clusters]
         for findings, broken, own in zip(by_target.values(), references(), scored, strict=True):

@@ -26,6 +26,18 @@ def can_fork() -> bool:
     return sys.platform == "linux" and threading.active_count() == 1
 
 
+@contextmanager
+def collection_paused() -> Iterator[None]:
+    """A run keeps nearly all that it allocates, so the garbage collector would only cost time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 class WorkerDied(KubevetError):
     """The child ended before its work did."""
 

@@ -6,9 +6,11 @@ from kubevet.errors import UsageError
 from kubevet.model.answer import Answer, Match
 from kubevet.model.reference_graph import ReferenceGraph
 from kubevet.policy.config import load_settings
+from kubevet.processes import collection_paused
 from kubevet.run import Paths, Run
 
 
+@collection_paused()
 def query(expression: str, paths: Paths = ".", **options: Any) -> Answer:
     """What a Kubik query finds, with the values of Secrets redacted. The options are those of `check`."""
     from kubevet.checks.kubik.question import answer
@@ -21,6 +23,7 @@ def query(expression: str, paths: Paths = ".", **options: Any) -> Answer:
     return Answer(matches, run.input_errors())
 
 
+@collection_paused()
 def reference_graph(paths: Paths = ".", *, start: str | None = None, **options: Any) -> ReferenceGraph:
     """The objects and their links. `start` is the command's `--from`; the options are those of `check`."""
     from kubevet.checks.references.graph_builder import build_graph

@@ -2,29 +2,26 @@
 
 import os
 from collections.abc import Iterable
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from kubevet.checks.schema.built_in import is_valid
 from kubevet.errors import InputError, UsageError
 from kubevet.graph.cluster import Cluster
 from kubevet.graph.graph import Graph
 from kubevet.graph.index import Index
 from kubevet.graph.links import LinkReader
 from kubevet.graph.team_tables import tables_for
-from kubevet.model.bundle import minor_of
 from kubevet.model.kinds import KUBIK_GROUP
 from kubevet.model.manifest import Target
-from kubevet.model.secrets import Scrubber
+from kubevet.model.scrubber import Scrubber
 from kubevet.model.settings import Settings
-from kubevet.sources.ignore_files import CodeOwners
+from kubevet.sources.code_owners import CodeOwners
 from kubevet.sources.inputs import Inputs, load_inputs
 
 if TYPE_CHECKING:
     from kubevet.live.overlay import Overlay
 
 Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-_VALIDATING = ("check", "lint")
 _ONLY_LIVE = ("kubeconfig", "context", "k8s_skip_tls_verify", "include_remote_targets", "skip_remote_rules")
 
 
@@ -53,8 +50,7 @@ class Run:
         is_audit = self.settings.include_remote_targets
         if is_audit and not self.paths:
             return Inputs([Target("default", [])])
-        screen = partial(is_valid, minor_of(self.settings.k8s_version))
-        inputs = load_inputs(self.paths, self.settings, screen if self.command in _VALIDATING else None)
+        inputs = load_inputs(self.paths, self.settings)
         has_objects = any(is_audit or manifest.group != KUBIK_GROUP for manifest in inputs.manifests)
         if not has_objects and not any(finding.severity == "error" for finding in inputs.findings):
             raise InputError(f"no Kubernetes object in {', '.join(self.paths) or 'the input'}")

@@ -11,14 +11,14 @@ from support.kubik import cluster_rule
 from support.manifests import config_map, pod
 
 EAGER = """
-import kubevet.checks.references.aside, kubevet.report.json, kubevet.sources.parsing
-kubevet.sources.parsing._WORTH_A_FORK = kubevet.checks.references.aside._WORTH_A_FORK = 1
+import kubevet.checks.references.background, kubevet.report.json, kubevet.sources.parsing
+kubevet.sources.parsing._WORTH_A_FORK = kubevet.checks.references.background._WORTH_A_FORK = 1
 kubevet.report.json.FINDINGS_WORTH_A_CORE = 1
 """
 # Where a worker stalls.
 WORKERS = {
     "parsing": "kubevet.sources.parsing._parse_texts = stall",
-    "references": "kubevet.checks.references.aside._packed = stall",
+    "references": "kubevet.checks.references.background._packed = stall",
     "kubik": "import kubevet.checks.kubik.runner as runner; runner._in_child = stall",
     "report": "from kubevet.model.finding import Finding as F; parent, own = os.getpid(), F.to_dict\n"
     "F.to_dict = lambda finding: own(finding) if os.getpid() == parent else stall()",

@@ -20,15 +20,19 @@ ODD = [
     to_yaml(manifest("v1", "Secret", "login", stringData={"password": "correct-horse", "port": 1})),
     "# nothing\n",
 ]
+TOO_LARGE = {"size": "2Ti", "topics": []}
 # Every share is worth a process, and each kind of process says that it was started.
 SHARED = """
 import sys, threading
 from kubevet import processes
-from kubevet.checks.references import aside
+from kubevet.checks.references import background
+from kubevet.checks.kubik import runner as kubik
+from kubevet.checks.schema import runner as schema
 from kubevet.report import json, text
 from kubevet.sources import parsing
-parsing._WORTH_A_FORK = parsing._WORTH_A_SPAWN = aside._WORTH_A_FORK = 1
+parsing._WORTH_A_FORK = parsing._WORTH_A_SPAWN = background._WORTH_A_FORK = 1
 json.FINDINGS_WORTH_A_CORE = text.FINDINGS_WORTH_A_CORE = 1
+schema._WORTH_A_CORE = kubik._WORTH_MORE_CORES = 1
 start = processes.Worker.__init__
 
 def told(worker, work, job):
@@ -51,7 +55,10 @@ def reports(project, *options, setup=""):
 @pytest.mark.parametrize("has_flux", [False, True])
 def test_every_format_has_the_same_bytes(capped, has_flux):
     layouts.write(capped / "apps", 150, 1, "files")
-    capped.write({"apps/odd.yaml": "---\n".join(ODD * 3), "rules.yaml": cluster_rule("seen")})
+    layouts.write(capped / "queues", 20, 2, "custom")
+    capped.write({"queues/z.yaml": manifest("queues.example.com/v1", "Queue0", "z", spec=TOO_LARGE)})
+    rules = [cluster_rule(name) for name in ("seen", "noted", "met", "known")]
+    capped.write({"apps/odd.yaml": "---\n".join(ODD * 3), "rules.yaml": rules})
     shutil.copytree(capped / "apps/team-0", capped / "plain")
     if has_flux:
         capped.write({"plain/odd.yaml": "---\n".join(ODD)})
@@ -61,8 +68,9 @@ def test_every_format_has_the_same_bytes(capped, has_flux):
             capped.write({f"clusters/{name}/apps.yaml": applied})
     serial, _ = reports(capped, "--jobs=1")
     report = json.loads(serial["json"])
-    rules = {finding["rule"] for finding in report["findings"]}
-    assert {"input.syntax", "input.duplicateKey", "schema.wrongType", "kubik.seen"} <= rules
+    fired = {finding["rule"] for finding in report["findings"]}
+    assert {"input.syntax", "input.duplicateKey", "schema.wrongType", "schema.validationRule"} <= fired
+    assert {"kubik.seen", "kubik.known"} <= fired
     assert len(report["targets"]) > 1
     assert (b"many" in serial["text"]) == has_flux
 

@@ -4,7 +4,8 @@ from itertools import combinations
 import pytest
 
 from kubevet.model.manifest import Manifest, Origin, Unit
-from kubevet.sources.targets import guess_targets, name_apart
+from kubevet.model.wording import told_apart
+from kubevet.sources.guessing import guess_targets
 from support.manifests import config_map
 
 
@@ -25,10 +26,9 @@ def test_no_rivals_are_together_and_every_unit_is_somewhere():
         paths = {"/".join(chance.sample(words, chance.randint(1, 3))) for _ in range(chance.randint(1, 12))}
         units = [unit(path, *chance.sample("abcdefghij", chance.randint(0, 2))) for path in sorted(paths)]
         targets = guess_targets(units)
-        name_apart(targets)
         assert {u for target in targets for u in target.units} == set(units)
         assert not any(are_rivals(*pair) for target in targets for pair in combinations(target.units, 2))
-        assert len({target.name for target in targets}) == len(targets)
+        assert len(set(told_apart([target.name for target in targets], "{} ({})"))) == len(targets)
         rivals = {u for pair in combinations(units, 2) if are_rivals(*pair) for u in pair}
         assert len(targets) <= max(len(rivals), 1)
 

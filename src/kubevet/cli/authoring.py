@@ -22,10 +22,10 @@ from kubevet.report.terminal import Palette
 _BROKEN = {"broken": "broken test", "files": "broken file"}
 
 
-def new_rule(name: str, language: str | None, folder: str | None, config: str | None) -> int:
+def new_rule(name: str, language: str, folder: str, config: str | None) -> int:
     settings = load_settings(config=config)
     with redirect_stdout(sys.stderr):
-        made = write_rule(name, language or "python", folder or "rules", settings)
+        made = write_rule(name, language, folder, settings)
     rule_file, test_file = settings.shown(made.rule_file), settings.shown(made.test_file)
     lines = [
         f"Wrote the rule {made.name} to {rule_file}",

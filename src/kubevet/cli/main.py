@@ -79,8 +79,7 @@ def _let_threads_tidy() -> None:
 
 
 def run() -> NoReturn:
-    # A run keeps nearly all that it allocates, so collecting and freeing would only cost time.
-    gc.disable()
+    gc.disable()  # for good, and `os._exit` spares the freeing too
     console.replace_closed_streams()
     interruption = _Interruption()
     try:

@@ -10,6 +10,7 @@ from kubevet.model.fields import comma_list, mapping, records, text, texts
 from kubevet.model.kinds import FLUX_KUSTOMIZATION, HELM_RELEASE
 from kubevet.model.manifest import Manifest
 from kubevet.model.package import Package
+from kubevet.model.reference_graph import reached
 from kubevet.model.settings import Settings
 
 
@@ -29,22 +30,22 @@ class Dependencies:
         """Whether a chain leads from `package` to one called `name`, which need not be in the input."""
         if name not in self._dependents:
             namesakes = self._packages_by_name.get(name, ())
-            self._dependents[name] = _reached([name, *namesakes], self._needed_by)
+            self._dependents[name] = reached([name, *namesakes], self._needed_by)
         return package in self._dependents[name]
 
     def any_waits(self, waiting: Iterable[Manifest], awaited: Iterable[Manifest]) -> bool:
         """Whether one of the first objects waits for one of the second."""
-        wanted = _reached([m for manifest in waiting for m in self._awaits(manifest)], self._flux_needs)
+        wanted = reached([m for manifest in waiting for m in self._awaits(manifest)], self._flux_needs)
         return bool(wanted) and any(not wanted.isdisjoint(self._part_of(other)) for other in awaited)
 
     def _awaits(self, manifest: Manifest) -> list[Hashable]:
-        entries = comma_list(manifest.kix("depends-on"))
+        entries = comma_list(manifest.own_annotation("depends-on"))
         # A hash may have a colon of its own, so the entry also counts as it is written.
         hashes = [("hash", form.strip()) for entry in entries for form in (entry, entry.partition(":")[2])]
         return [*hashes, *(other for own in self._appliers(manifest) for other in self._flux_needs[own])]
 
     def _part_of(self, manifest: Manifest) -> list[Hashable]:
-        identity = manifest.kix("identity-hash").strip()
+        identity = manifest.own_annotation("identity-hash").strip()
         return [*([("hash", identity)] if identity else []), *self._appliers(manifest)]
 
     def _appliers(self, manifest: Manifest) -> list[Manifest]:
@@ -115,14 +116,3 @@ class Dependencies:
             for milestone in self._awaits(manifest):
                 table[milestone].append(package)
         return table
-
-
-def _reached(starts: Iterable[Hashable], edges: Mapping[Hashable, list[Hashable]]) -> set[Hashable]:
-    found = set(starts)
-    pending = list(found)
-    while pending:
-        for node in edges.get(pending.pop(), ()):
-            if node not in found:
-                found.add(node)
-                pending.append(node)
-    return found

@@ -27,27 +27,22 @@ def place(manifests: list[Manifest], graph: Graph) -> dict[Manifest, Package]:
     return placement.placed
 
 
-def home(manifest: Manifest) -> str | None:
-    """The namespace that an object counts for. A Namespace lives in itself."""
-    return manifest.name if manifest.group_kind == "Namespace" else manifest.namespace
-
-
 def _folder(manifest: Manifest) -> str:
     file = manifest.origin.file
     return file if file == "-" else file.rpartition("/")[0] or "."
 
 
 def _stated_name(manifest: Manifest) -> tuple[str, str | None]:
-    name = manifest.kix("package").strip()
+    name = manifest.own_annotation("package").strip()
     if name and name != "_cluster":
-        return name, manifest.kix("package-namespace").strip() or home(manifest)
+        return name, manifest.own_annotation("package-namespace").strip() or manifest.home
     if manifest.unit.package:
-        return manifest.unit.package, home(manifest)
+        return manifest.unit.package, manifest.home
     pod_labels = manifest.pod.labels if manifest.pod else {}
     for label in _NAME_LABELS:
         if name := text(manifest.labels.get(label)) or text(pod_labels.get(label)):
-            return name, home(manifest)
-    return "", home(manifest)
+            return name, manifest.home
+    return "", manifest.home
 
 
 def _batch(manifest: Manifest) -> object:
@@ -71,7 +66,7 @@ class _Placement:
         self.placed[manifest] = package
 
     def join(self, manifest: Manifest, package: Package) -> None:
-        namespace = home(manifest) or package.namespace_name
+        namespace = manifest.home or package.namespace_name
         self.put(manifest, namespace, package.instance_name, is_folder=package.is_folder)
 
     def by_stated_name(self, manifests: list[Manifest]) -> list[Manifest]:
@@ -147,7 +142,7 @@ class _Placement:
                 around[False, _folder(manifest), namespace].add(package)
         cluster_scoped = []
         for manifest in manifests:
-            namespace, folder = home(manifest), _folder(manifest)
+            namespace, folder = manifest.home, _folder(manifest)
             in_file = around.get((True, manifest.origin.file, namespace), ())
             neighbours = in_file if len(in_file) == 1 else around.get((False, folder, namespace), ())
             if len(neighbours) == 1:

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from kubevet.checks.schema.rules import BY_KIND, NO_SCHEMA
 from kubevet.graph.cluster import Cluster
-from kubevet.model.fields import mapping, text
 from kubevet.model.finding import Fault, Finding, Subject
-from kubevet.model.kinds import CRD, KUBIK_GROUP, group_kind
+from kubevet.model.kinds import CRD, KUBIK_GROUP, defined_by
 from kubevet.model.manifest import Manifest
 from kubevet.model.wording import listing
 from kubevet.sources.live.client import Refused
@@ -36,11 +35,7 @@ def not_listed(store: Store) -> Iterator[Finding]:
 
 
 def defined_kinds(manifests: list[Manifest]) -> set[str]:
-    return {
-        group_kind(text(m.spec.get("group")), text(mapping(m.spec, "names").get("kind")))
-        for m in manifests
-        if m.group_kind == CRD
-    }
+    return {defined_by(m.data) for m in manifests if m.group_kind == CRD}
 
 
 def as_served(findings: list[Finding], cluster: Cluster, discovery: Discovery) -> list[Finding]:

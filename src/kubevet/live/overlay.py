@@ -146,9 +146,8 @@ class Overlay:
                 yield from (*targets, *lookups)
 
     def _is_audited(self, manifest: Manifest) -> bool:
-        home = manifest.name if manifest.group_kind == "Namespace" else manifest.namespace
         return (
-            (not self._settings.namespaces or home in self._settings.namespaces)
+            (not self._settings.namespaces or manifest.home in self._settings.namespaces)
             and manifest.group_kind != CRD
             and manifest.group != KUBIK_GROUP
             and manifest.labels.keys().isdisjoint(_OWN_LABELS)

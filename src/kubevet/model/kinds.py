@@ -1,5 +1,7 @@
 """Facts about kinds. A kind is named with its group, as in `Deployment.apps` or `Service`."""
 
+from kubevet.model.fields import Json, mapping, text
+
 CRD = "CustomResourceDefinition.apiextensions.k8s.io"
 ROLE = "Role.rbac.authorization.k8s.io"
 CLUSTER_ROLE = "ClusterRole.rbac.authorization.k8s.io"
@@ -62,6 +64,12 @@ _CLUSTER_SCOPED_BY_GROUP = {
 
 def group_kind(group: str, kind: str) -> str:
     return f"{kind}.{group}" if group else kind
+
+
+def defined_by(crd: Json) -> str:
+    return group_kind(
+        text(mapping(crd, "spec").get("group")), text(mapping(crd, "spec", "names").get("kind"))
+    )
 
 
 def bare_kind(name: str) -> str:

@@ -21,11 +21,6 @@ class Origin:
     def __init__(self, file: str) -> None:
         self.file = file
 
-    @property
-    def is_known_valid(self) -> bool:
-        """Whether it passed the schema of its kind as it was read."""
-        return False
-
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         return Location(self.file)
 
@@ -51,10 +46,6 @@ class Written(Origin):
         self.file = document.file
         self.document = document
         self.base = base
-
-    @property
-    def is_known_valid(self) -> bool:
-        return self.document.is_valid and not self.base
 
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         return self.document.locate(self.base + steps, on_key=on_key)
@@ -128,6 +119,11 @@ class Manifest:
         return self.group_kind, self.namespace, self.name
 
     @property
+    def home(self) -> str | None:
+        """The namespace that it counts for. A Namespace lives in itself."""
+        return self.name if self.group_kind == "Namespace" else self.namespace
+
+    @property
     def spec(self) -> Json:
         return mapping(self.data.get("spec"))
 
@@ -147,7 +143,7 @@ class Manifest:
             return self.unit.has_variables or self.unit.is_in_flux_repository()
         return value.startswith("ENC[") and self.is_encrypted
 
-    def kix(self, name: str) -> str:
+    def own_annotation(self, name: str) -> str:
         """An annotation that may be written under `kix.run/` or `kubevet.dev/`."""
         if not (annotations := self.annotations):
             return ""

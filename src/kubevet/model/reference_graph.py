@@ -1,14 +1,16 @@
 """Objects and the links between them, as plain data for any format to draw."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 from kubevet.errors import UsageError
 from kubevet.model.kinds import bare_kind
 from kubevet.model.wording import did_you_mean, listing
 
 STATES = ("present", "made", "external", "absent")  # where targets disagree, the first wins
+
+_Place = TypeVar("_Place")
 
 
 class Node(NamedTuple):
@@ -53,8 +55,11 @@ class ReferenceGraph(NamedTuple):
 
     def around(self, start: Node) -> "ReferenceGraph":
         """What a node needs and what needs it, at any distance."""
-        needed = _reached(start.id, ((edge.source, edge.target) for edge in self.edges))
-        needing = _reached(start.id, ((edge.target, edge.source) for edge in self.edges))
+        forward, backward = defaultdict(list), defaultdict(list)
+        for edge in self.edges:
+            forward[edge.source].append(edge.target)
+            backward[edge.target].append(edge.source)
+        needed, needing = reached([start.id], forward), reached([start.id], backward)
         return self._part([start.id], [e for e in self.edges if e.source in needed or e.target in needing])
 
     def find(self, written: str, namespaces: Collection[str] = ()) -> Node:
@@ -84,13 +89,11 @@ class ReferenceGraph(NamedTuple):
         return self._replace(nodes=[node for node in self.nodes if node.id in kept], edges=edges)
 
 
-def _reached(start: str, steps: Iterable[tuple[str, str]]) -> set[str]:
-    onward = defaultdict(list)
-    for here, there in steps:
-        onward[here].append(there)
-    reached, waiting = {start}, [start]
+def reached(starts: Iterable[_Place], onward: Mapping[_Place, Iterable[_Place]]) -> set[_Place]:
+    found = set(starts)
+    waiting = list(found)
     while waiting:
-        new = set(onward[waiting.pop()]) - reached
-        reached |= new
+        new = set(onward.get(waiting.pop(), ())) - found
+        found |= new
         waiting += new
-    return reached
+    return found

@@ -9,10 +9,11 @@ from kubevet.model.manifest import Target, Unit
 from kubevet.model.package import Package
 from kubevet.model.reference_graph import ReferenceGraph
 from kubevet.model.rule_info import RANK
-from kubevet.model.secrets import Scrubber
+from kubevet.model.scrubber import Scrubber
 from kubevet.syntax.location import Location
 
 FINDINGS_WORTH_A_CORE = 500
+CONFIGURATION = Location("kubevet.yaml")
 
 
 class Score:
@@ -53,7 +54,7 @@ class Report:
         self.files = 0
         self.skipped = 0
         self.scrub = Scrubber(())
-        self.fallback_location = Location("kubevet.yaml")  # for formats in which each finding needs a file
+        self.fallback_location = CONFIGURATION  # for formats in which each finding needs a file
 
     def __repr__(self) -> str:
         return f"<Report: {len(self.findings)} findings, exit code {self.exit_code}>"

@@ -1,5 +1,6 @@
 """Small helpers for messages."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 
 _CLOSE = 0.72
@@ -41,3 +42,13 @@ def listing(words: Iterable[object], last: str = "and", most: int = 8) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def told_apart(names: Iterable[str], pattern: str) -> list[str]:
+    """The names, with a number on each repeat."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else pattern.format(name, seen[name]))
+    return distinct

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 
 from kubevet.model.finding import Finding
 from kubevet.model.rule_info import ALWAYS_ON
-from kubevet.model.secrets import Scrubber, field_names, is_secret, shown_key
+from kubevet.model.scrubber import Scrubber, field_names
+from kubevet.model.secrets import is_secret, shown_key
 from kubevet.policy.severity import Severities
 from kubevet.sources.rules import RENDER_FAILED
 

@@ -1,15 +1,14 @@
 """What the formats for CI systems share: a finding in plain words, and its path in the repository."""
 
 import os
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 from kubevet.model.finding import Finding
 from kubevet.model.inert import inert
 from kubevet.model.report import Report
-from kubevet.model.wording import counted, listing
+from kubevet.model.wording import listing
 from kubevet.report.diagnostic import subject_of
 from kubevet.syntax.location import Location
 
@@ -38,22 +37,6 @@ def described(finding: Finding, report: Report) -> str:
     if finding.help:
         lines.append(f"help: {finding.help}")
     return "\n".join(map(plain, lines))
-
-
-def verdict(report: Report) -> str:
-    summary, word = report.summary, ("Passed", "Failed", "Incomplete")[report.exit_code]
-    errors, warnings = counted(summary["errors"], "error"), counted(summary["warnings"], "warning")
-    return f"{word}: {errors}, {warnings}, {summary['info']:,} info"
-
-
-def told_apart(names: Iterable[str], pattern: str) -> list[str]:
-    """The names, with a number on each repeat, for systems that keep only one entry of a name."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for name in names:
-        seen[name] += 1
-        distinct.append(name if seen[name] == 1 else pattern.format(name, seen[name]))
-    return distinct
 
 
 def file_place(place: Location | None) -> Location | None:

@@ -3,7 +3,7 @@
 from kubevet.model.credentials import shows_credential
 from kubevet.model.finding import Finding
 from kubevet.model.inert import inert
-from kubevet.model.secrets import Scrubber, field_names
+from kubevet.model.scrubber import Scrubber, field_names
 from kubevet.model.wording import listing
 from kubevet.report.terminal import WIDTH, Palette, wrapped
 

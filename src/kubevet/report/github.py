@@ -2,7 +2,8 @@
 
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RANK
-from kubevet.report.ci import described, file_place, one_line, plain, repository_paths, verdict
+from kubevet.report.ci import described, file_place, one_line, plain, repository_paths
+from kubevet.report.digest import verdict
 
 _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 

@@ -4,8 +4,9 @@ from hashlib import blake2b
 
 from kubevet.model.fields import Json
 from kubevet.model.finding import Finding
-from kubevet.model.report import Report
-from kubevet.report.ci import file_place, one_line, repository_paths, told_apart
+from kubevet.model.report import CONFIGURATION, Report
+from kubevet.model.wording import told_apart
+from kubevet.report.ci import file_place, one_line, repository_paths
 from kubevet.report.diagnostic import subject_of
 from kubevet.report.json import dump
 from kubevet.syntax.location import Location
@@ -15,7 +16,7 @@ _SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
 
 def render(report: Report) -> str:
     from_root = repository_paths("CI_PROJECT_DIR")
-    fallback = file_place(report.fallback_location) or Report().fallback_location
+    fallback = file_place(report.fallback_location) or CONFIGURATION
 
     def issue(rule: str, severity: str, description: str, fingerprint: str, place: Location) -> Json:
         return {

@@ -7,8 +7,10 @@ from typing import NamedTuple
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RANK
-from kubevet.report.ci import described, one_line, plain, told_apart, verdict
+from kubevet.model.wording import told_apart
+from kubevet.report.ci import described, one_line, plain
 from kubevet.report.diagnostic import subject_of
+from kubevet.report.digest import verdict
 
 
 class _Case(NamedTuple):

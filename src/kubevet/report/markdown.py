@@ -1,16 +1,15 @@
 """The report as a pull request comment. Users' text stands only in code, where nothing is a mention."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from html import escape
 
 from kubevet.model.finding import Finding
 from kubevet.model.report import Report
-from kubevet.model.rule_info import RANK
 from kubevet.model.wording import counted
-from kubevet.report.ci import described, one_line, plain, verdict
+from kubevet.report.ci import described, one_line, plain
 from kubevet.report.diagnostic import diagnostic
+from kubevet.report.digest import hidden_counts, lesser_by_rule, lowest_first, verdict
 from kubevet.report.overlap import without_repeats
 from kubevet.report.terminal import Palette
 
@@ -33,7 +32,7 @@ def render(report: Report) -> str:
     room = _MOST_BYTES - _KEPT_FOR_CUTS - _size(*head, *tail)
 
     errors = [finding for finding in findings if finding.severity == "error"]
-    groups = _groups(findings, report.fail_on)
+    groups = lesser_by_rule(findings, report.fail_on)
     has_targets = len(report.targets) > 1
     in_full = (diagnostic(f, report.scrub, Palette(False), with_targets=has_targets) for f in errors)
     blocks = (_fenced(plain("\n".join(lines))) for lines in in_full)
@@ -48,15 +47,10 @@ def render(report: Report) -> str:
 
 
 def _scope(report: Report) -> str:
-    summary = report.summary
     sentences = [f"Checked {counted(report.objects, 'object')} in {counted(report.files, 'file')}."]
     if unchecked := sum(bool(unit.failure) for unit in report.units):
         sentences.append(f"{counted(unchecked, 'unit')} not checked.")
-    if report.hidden:
-        sentences.append(
-            f"Hidden: {summary['ignored']:,} ignored and {summary['known']:,} known from before."
-        )
-    return " ".join(sentences)
+    return " ".join([*sentences, *hidden_counts(report)])
 
 
 def _section(title: str, noun: str, blocks: Iterable[str], count: int, room: int) -> list[str]:
@@ -76,15 +70,6 @@ def _notes(title: str, texts: list[str]) -> list[str]:
     return _section(title, "message", (_fenced(plain(text)) for text in texts), len(texts), _ROOM_FOR_NOTES)
 
 
-def _groups(findings: list[Finding], fail_on: str) -> list[list[Finding]]:
-    groups: dict[tuple[int, bool, str], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        info, severity = finding.info, finding.severity
-        if severity == "warning" or (severity == "info" and (info.category == "input" or fail_on == "info")):
-            groups[-RANK[severity], info.is_scorecard, info.name].append(finding)
-    return [groups[key] for key in sorted(groups)]
-
-
 def _details(findings: list[Finding], places: int, report: Report) -> str:
     first = findings[0]
     rule = escape(_clipped(one_line(first.rule), _LONGEST_NAME))
@@ -96,9 +81,7 @@ def _details(findings: list[Finding], places: int, report: Report) -> str:
 
 
 def _scores(report: Report) -> list[str]:
-    scores = sorted(
-        (s for s in report.scores if s.total), key=lambda s: (s.percent, s.namespace or "", s.instance)
-    )
+    scores = lowest_first(report.scores)
     if not scores:
         return []
     rows = ["| Package | Namespace | Objects | Score |", "| --- | --- | ---: | ---: |"]

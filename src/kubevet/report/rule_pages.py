@@ -1,6 +1,5 @@
-"""What a rule says about itself, for the terminal and for the manual."""
+"""What a rule says about itself."""
 
-import textwrap
 from collections.abc import Sequence
 
 from kubevet.model.inert import inert
@@ -8,7 +7,7 @@ from kubevet.model.rule_info import RuleInfo
 from kubevet.report.terminal import wrapped
 
 
-def _examples(rule: RuleInfo) -> list[tuple[str, str]]:
+def examples_of(rule: RuleInfo) -> list[tuple[str, str]]:
     doc = rule.documentation()
     parts = [("With this kubevet.yaml", doc.configuration), ("Failing", doc.failing)]
     if doc.fixed != doc.failing:
@@ -18,7 +17,7 @@ def _examples(rule: RuleInfo) -> list[tuple[str, str]]:
     return [(title, text) for title, text in parts if text]
 
 
-def _paragraphs(rule: RuleInfo) -> list[str]:
+def paragraphs_of(rule: RuleInfo) -> list[str]:
     return [" ".join(part.split()) for part in rule.documentation().reason.split("\n\n") if part]
 
 
@@ -29,10 +28,10 @@ def explanation(rule: RuleInfo, severity: str | None) -> str:
         + wrapped(
             f"{severity or 'off'}{declared}; {rule.level} level; tags: {', '.join(rule.tags) or 'none'}"
         ),
-        *map(wrapped, _paragraphs(rule)),
+        *map(wrapped, paragraphs_of(rule)),
         *(
             [f"{title}:", *(f"    {inert(line)}" for line in text.splitlines())]
-            for title, text in _examples(rule)
+            for title, text in examples_of(rule)
         ),
     ]
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"
@@ -46,23 +45,3 @@ def rule_list(rules: Sequence[tuple[RuleInfo, str | None]]) -> str:
             *filter(None, wrapped(rule.description, " " * 12, " " * 12)),
         ]
     return "\n".join(lines) + "\n"
-
-
-def markdown_page(category: str, rules: Sequence[RuleInfo]) -> str:
-    rows = [
-        f"| [`{r.name}`](#{r.name.replace('.', '').lower()}) | {r.severity} | {r.description} |"
-        for r in rules
-    ]
-    blocks = [
-        f"# `{category}` rules",
-        "<!-- Made by scripts/generate_docs.py from the rules' own documentation. -->",
-        "\n".join(["| Rule | Declared severity | Asks that |", "| --- | --- | --- |", *rows]),
-    ]
-    for rule in rules:
-        blocks += [
-            f"## {rule.name}",
-            f"{rule.description}. Level: {rule.level}. Tags: {', '.join(rule.tags)}.",
-        ]
-        blocks += [textwrap.fill(paragraph, 110, break_on_hyphens=False) for paragraph in _paragraphs(rule)]
-        blocks += [f"{title}:\n\n```yaml\n{text}```" for title, text in _examples(rule)]
-    return "\n\n".join(blocks) + "\n"

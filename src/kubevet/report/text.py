@@ -10,6 +10,7 @@ from kubevet.model.rule_info import RANK
 from kubevet.model.wording import counted, listing
 from kubevet.processes import in_slices
 from kubevet.report.diagnostic import diagnostic, place_lines
+from kubevet.report.digest import hidden_counts, lesser_by_rule, lowest_first, verdict
 from kubevet.report.overlap import without_repeats
 from kubevet.report.terminal import WIDTH, Palette, table, wrapped
 
@@ -35,16 +36,9 @@ def render(report: Report, verbose: bool = False, colour: bool = False) -> str:
 
 
 def _groups(findings: list[Finding], fail_on: str, paint: Palette) -> list[list[str]]:
-    groups: dict[tuple[str, str], list[Finding]] = defaultdict(list)
-    for finding in findings:
-        # Info about the input says what was not checked, which a reader must not miss.
-        if finding.severity == "warning" or (
-            finding.severity == "info" and (finding.info.category == "input" or fail_on == "info")
-        ):
-            groups[finding.severity, finding.info.name].append(finding)
+    groups = lesser_by_rule(findings, fail_on)
     places = 3 if len(groups) * 3 <= _PLACES_IN_ALL else 2
-    order = sorted(groups, key=lambda key: (-RANK[key[0]], groups[key][0].info.is_scorecard, key[1]))
-    return [_group(groups[key], places, paint) for key in order]
+    return [_group(group, places, paint) for group in groups]
 
 
 def _group(findings: list[Finding], places: int, paint: Palette) -> list[str]:
@@ -64,10 +58,7 @@ def _group(findings: list[Finding], places: int, paint: Palette) -> list[str]:
 
 
 def _packages(report: Report, verbose: bool, paint: Palette) -> list[str]:
-    scores = sorted(
-        (score for score in report.scores if score.total),
-        key=lambda score: (score.percent, score.namespace or "", score.instance),
-    )
+    scores = lowest_first(report.scores)
     if not scores:
         return []
     shown = scores if verbose else scores[:_MOST_PACKAGES]
@@ -123,17 +114,7 @@ def _summary(report: Report, verbose: bool, paint: Palette) -> list[str]:
         checked += f" in {counted(report.files, 'file')}"
     if report.skipped:
         checked += f"; left alone {counted(report.skipped, 'document')} of other tools"
-    errors, warnings = counted(summary["errors"], "error"), counted(summary["warnings"], "warning")
-    counts = f"{errors}, {warnings}, {summary['info']:,} info"
-    verdict = {0: "Passed", 1: "Failed", 2: "Incomplete"}[report.exit_code]
-    lines = wrapped(f"{checked}.")
-    hidden = [
-        f"{summary[key]:,} {words}"
-        for key, words in (("ignored", "ignored"), ("known", "known from before"))
-        if summary[key]
-    ]
-    if hidden:
-        lines.append(f"Hidden: {listing(hidden)}.")
+    lines = [*wrapped(f"{checked}."), *hidden_counts(report)]
     if not verbose and summary["warnings"] + summary["info"]:
         lines.append("--verbose lists every finding, and `kubevet explain RULE` shows a fix.")
-    return [*lines, paint("good" if report.ok else "error", f"{verdict}: {counts}.")]
+    return [*lines, paint("good" if report.ok else "error", f"{verdict(report)}.")]

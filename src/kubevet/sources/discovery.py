@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from kubevet.errors import InputError
 from kubevet.model.settings import Settings
-from kubevet.sources.helm.argument import release_of
-from kubevet.sources.ignore_files import Patterns, ancestors, is_ignored, lines_of, repository_root
+from kubevet.sources.folders import ancestors, repository_root
+from kubevet.sources.helm.argument import is_chart, release_of
+from kubevet.sources.ignore_files import Patterns, is_ignored, lines_of
 from kubevet.sources.plans import Release
 from kubevet.sources.urls import is_url
 
@@ -134,7 +135,7 @@ class _Walker:
 def _chart_of_template(path: str) -> str | None:
     """A template means nothing alone, so it stands for its chart."""
     charts = (os.path.dirname(above) for above in ancestors(path) if os.path.basename(above) == "templates")
-    return next((chart for chart in charts if os.path.isfile(os.path.join(chart, "Chart.yaml"))), None)
+    return next(filter(is_chart, charts), None)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -8,8 +8,9 @@ from kubevet import limits
 from kubevet.model.finding import Finding
 from kubevet.model.rule_info import RuleInfo
 from kubevet.sources import rules
-from kubevet.syntax.document import Document, says_what_it_is
+from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
+from kubevet.syntax.sniffing import says_what_it_is
 from kubevet.syntax.stream import decode, read_documents
 
 

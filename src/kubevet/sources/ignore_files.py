@@ -1,30 +1,15 @@
-"""Files in the syntax of `.gitignore`: what a walk leaves out, and who owns what."""
+"""Patterns in the syntax of `.gitignore`."""
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable
+from functools import cache
 
 from kubevet.model.linear_regex import searcher
 from kubevet.sources.files import Unreadable, read_text
 
-_CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 _FEW_STARS = 3  # each one more multiplies the time that `re` may take by the length of the name
 _NOT_PLAIN = re.compile(r"\[.*\]|\[.*|[*?!/\\\s]")
-
-
-def repository_root(folder: str) -> str | None:
-    for candidate in ancestors(folder):
-        if os.path.exists(os.path.join(candidate, ".git")):
-            return candidate
-    return None
-
-
-def ancestors(folder: str) -> Iterator[str]:
-    """A folder and all above it, nearest first."""
-    yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
 
 
 def lines_of(path: str) -> list[str]:
@@ -85,20 +70,3 @@ def is_ignored(path: str, layers: list[Patterns]) -> bool:
         if (verdict := layer.verdict(path)) is not None:
             return verdict
     return False
-
-
-class CodeOwners:
-    def __init__(self, root: str) -> None:
-        self._root = root
-
-    @cached_property
-    def _rules(self) -> tuple[Patterns, list[list[str]]]:
-        paths = (os.path.join(self._root, name) for name in _CODEOWNERS)
-        lines = lines_of(next(filter(os.path.isfile, paths), ""))
-        rows = [line.replace("\\ ", "\0").partition(" #")[0].split() or [""] for line in lines]
-        return Patterns(self._root, (row[0].replace("\0", " ") for row in rows)), rows
-
-    def __call__(self, file: str) -> str | None:
-        patterns, rows = self._rules
-        found = patterns.last_match(file)
-        return rows[found[0]][1] if found and len(rows[found[0]]) > 1 else None

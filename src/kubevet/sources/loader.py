@@ -8,7 +8,6 @@ from kubevet.model.kinds import CRD
 from kubevet.model.manifest import Unit
 from kubevet.model.settings import Settings
 from kubevet.sources.kustomize.tree import Kustomizations
-from kubevet.sources.parsing import Screen
 from kubevet.sources.plain import read_folders
 from kubevet.sources.plans import Build, Files, Plan, Release
 
@@ -17,9 +16,8 @@ _TICK_SECONDS = 0.2  # progress is told this often, also while one long render r
 
 
 class Loader:
-    def __init__(self, settings: Settings, screen: Screen) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._screen = screen
         self.tree = Kustomizations(settings)
         self.custom_apis: set[str] = set(settings.cluster_apis)  # as `.Capabilities.APIVersions` has them
         self._asked = self._done = 0
@@ -30,7 +28,7 @@ class Loader:
         builds = {index: plan for index, plan in enumerate(plans) if isinstance(plan, Build)}
         releases = {index: plan for index, plan in enumerate(plans) if isinstance(plan, Release)}
         self._asked += len(builds) + len(releases)
-        units = dict(zip(files, read_folders(list(files.values()), self.settings, self._screen), strict=True))
+        units = dict(zip(files, read_folders(list(files.values()), self.settings), strict=True))
         if builds:
             from kubevet.sources.kustomize.render import build
 
@@ -60,23 +58,17 @@ class Loader:
                 self.custom_apis |= {api_version, f"{api_version}/{text(mapping(spec, 'names').get('kind'))}"}
 
     def _in_parallel(self, render: Callable[[_Plan], Unit], plans: dict[int, _Plan]) -> dict[int, Unit]:
-        from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+        from concurrent.futures import FIRST_EXCEPTION, wait
 
         from kubevet.sources import tools
 
         # One more than the cores, as a thread that parses leaves its program's core idle.
-        group = tools.Group()
-        with ThreadPoolExecutor(self.settings.jobs + 1, "render", group.join) as pool:
-            try:
-                futures = {index: pool.submit(render, plan) for index, plan in plans.items()}
-                waiting = set(futures.values())
-                while waiting:
-                    done, waiting = wait(waiting, _TICK_SECONDS, FIRST_EXCEPTION)
-                    self._done += len([future.result() for future in done])
-                    if self.settings.progress:
-                        self.settings.progress(self._done, self._asked)
-            except BaseException:
-                pool.shutdown(wait=False, cancel_futures=True)
-                group.stop()
-                raise
+        with tools.pool(self.settings.jobs + 1) as pool:
+            futures = {index: pool.submit(render, plan) for index, plan in plans.items()}
+            waiting = set(futures.values())
+            while waiting:
+                done, waiting = wait(waiting, _TICK_SECONDS, FIRST_EXCEPTION)
+                self._done += len([future.result() for future in done])
+                if self.settings.progress:
+                    self.settings.progress(self._done, self._asked)
         return {index: future.result() for index, future in futures.items()}

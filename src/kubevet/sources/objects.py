@@ -8,7 +8,8 @@ from kubevet.model.finding import Fault, Finding, Related, Subject
 from kubevet.model.manifest import Manifest, Origin, Unit, Written
 from kubevet.model.wording import nearest
 from kubevet.sources import rules
-from kubevet.syntax.document import Document, says_what_it_is
+from kubevet.syntax.document import Document
+from kubevet.syntax.sniffing import says_what_it_is
 from kubevet.syntax.steps import Steps
 
 # Tools whose own files have an apiVersion and a kind, but go to no cluster.

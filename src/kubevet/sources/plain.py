@@ -8,7 +8,7 @@ from kubevet.model.settings import Settings
 from kubevet.sources import rules
 from kubevet.sources.files import Unreadable, as_text, read_stdin, read_text
 from kubevet.sources.objects import Harvest, harvest
-from kubevet.sources.parsing import Screen, parse_all
+from kubevet.sources.parsing import parse_all
 from kubevet.sources.plans import File, Files
 from kubevet.sources.urls import download, is_url, without_credentials
 from kubevet.syntax.document import Document
@@ -19,10 +19,10 @@ def shown_path(path: str, settings: Settings) -> str:
     return without_credentials(path) if is_url(path) else path if path == "-" else settings.shown(path)
 
 
-def read_folders(plans: Sequence[Files], settings: Settings, screen: Screen) -> list[Unit]:
+def read_folders(plans: Sequence[Files], settings: Settings) -> list[Unit]:
     contents = [[_read(file, settings) for file in plan.files] for plan in plans]
     documents = [each for files in contents for content in files if type(content) is list for each in content]
-    parse_all(documents, screen, settings.jobs)
+    parse_all(documents, settings.jobs)
     units = []
     for plan, files in zip(plans, contents, strict=True):
         unit = Unit("files", shown_path(plan.folder, settings))

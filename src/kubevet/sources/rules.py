@@ -75,7 +75,8 @@ LIMIT = RuleInfo(
     "input.limit",
     "error",
     "Input stays within the limits",
-    "A file may have 512 MB, and a document 200 levels of nesting and a million nodes made by aliases.",
+    """A file may have 512 MB. A document may have 200 levels of nesting, and its aliases may make a million
+    nodes and 512 MB of text.""",
 )
 RENDER_FAILED = RuleInfo(
     "input.renderFailed",

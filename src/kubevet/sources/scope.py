@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kubevet.model import kinds
-from kubevet.model.fields import mapping, text
+from kubevet.model.fields import text
 from kubevet.model.finding import Fault, Finding, Related
 from kubevet.model.manifest import Manifest, Unit
 from kubevet.sources import rules
@@ -13,9 +13,7 @@ def settle_namespaces(manifests: list[Manifest], default: str) -> None:
     cluster_scoped: dict[str, bool] = {}
     for manifest in manifests:
         if manifest.group_kind == kinds.CRD:
-            spec = manifest.spec
-            kind = kinds.group_kind(text(spec.get("group")), text(mapping(spec, "names").get("kind")))
-            cluster_scoped[kind] = spec.get("scope") == "Cluster"
+            cluster_scoped[kinds.defined_by(manifest.data)] = manifest.spec.get("scope") == "Cluster"
     for manifest in manifests:
         kind = manifest.group_kind
         if kind not in cluster_scoped:

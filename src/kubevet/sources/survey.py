@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kubevet.model.settings import Settings
 from kubevet.sources.discovery import Found, discover
-from kubevet.sources.ignore_files import ancestors, repository_root
+from kubevet.sources.folders import ancestors, repository_root
 from kubevet.sources.kustomize.tree import Kustomizations
 from kubevet.sources.plans import Build, File, Files, Plan, Release
 

@@ -1,121 +1,87 @@
-"""Guesses which units go to one cluster: as few targets as keep rivals apart."""
+"""Loads the targets: those that the configuration states, or else those that the paths suggest."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Sequence
+from typing import Any
 
-from kubevet.model.kinds import CRD, KUBIK_GROUP
+from kubevet.errors import ConfigError, InputError, UsageError
+from kubevet.model.kinds import GITOPS
 from kubevet.model.manifest import Target, Unit
-
-_Path = tuple[str, ...]
-_SHORT = 24  # characters of a name
-
-
-class _Draft:
-    def __init__(self) -> None:
-        self.units: set[Unit] = set()
-        self.objects: set[int] = set()
-        self.words: Counter[str] = Counter()  # each with the number of objects under it
-        self.choices: set[int] = set()
+from kubevet.sources.guessing import guess_targets
+from kubevet.sources.loader import Loader
+from kubevet.sources.plans import Files, Plan, Release
+from kubevet.sources.scope import settle_namespaces
+from kubevet.sources.survey import survey
 
 
-class _Rivalry:
-    """A *choice* is the folder names at which the paths of some rivals part, such as staging and prod."""
-
-    def __init__(self, units: Sequence[Unit]) -> None:
-        definers: dict[object, dict[Unit, None]] = defaultdict(dict)
-        for unit in units:
-            for m in unit.manifests:
-                if (
-                    m.group_kind not in ("Namespace", CRD)
-                    and m.group != KUBIK_GROUP
-                    and m.metadata.get("name")
-                ):
-                    definers[m.group_kind, m.namespace, m.name][unit] = None
-        # Objects that the same units contest count as one.
-        groups = dict.fromkeys(tuple(rivals) for rivals in definers.values() if len(rivals) > 1)
-        self.objects: dict[Unit, set[int]] = defaultdict(set)
-        for number, rivals in enumerate(groups):
-            for unit in rivals:
-                self.objects[unit].add(number)
-        choices = dict.fromkeys(choice for rivals in groups for choice in _forks(map(_path, rivals)))
-        self.choices: dict[str, set[int]] = defaultdict(set)
-        for number, choice in enumerate(choices):
-            for word in choice:
-                self.choices[word].add(number)
-        self.words = {unit: [word for word in _path(unit) if word in self.choices] for unit in units}
-
-    def fits(self, unit: Unit, draft: _Draft) -> bool:
-        return draft.objects.isdisjoint(self.objects[unit]) and all(
-            word in draft.words or draft.choices.isdisjoint(self.choices[word]) for word in self.words[unit]
-        )
-
-    def closest(self, unit: Unit, drafts: Iterable[_Draft]) -> _Draft | None:
-        return max(
-            drafts, key=lambda draft: sum(word in draft.words for word in self.words[unit]), default=None
-        )
-
-    def add(self, unit: Unit, draft: _Draft) -> None:
-        draft.units.add(unit)
-        draft.objects |= self.objects[unit]
-        for word in self.words[unit]:
-            draft.words[word] += len(unit.manifests)
-            draft.choices |= self.choices[word]
+def found_targets(arguments: Sequence[str], loader: Loader) -> tuple[list[Target], list[str]]:
+    settings = loader.settings
+    plans, paths = survey(arguments, loader.tree, settings)
+    if (settings.values or settings.set) and not any(isinstance(plan, Release) for plan in plans):
+        raise UsageError("--values and --set are for charts, and the input has none")
+    clusters, others = _followed(loader.load(plans), loader)
+    if clusters and not any(unit.manifests for unit in others):
+        clusters[0].units += others  # they hold nothing to judge, but may have something to report
+        return clusters, paths
+    guessed = guess_targets(others)
+    for target in guessed if clusters else ():
+        target.is_guess = True  # what it refers to may be meant to come from one of the clusters
+    return [*clusters, *guessed], paths
 
 
-def _path(unit: Unit) -> _Path:
-    return tuple(word for word in (*unit.path.split("/"), unit.variant) if word not in ("", ".", ".."))
+def _followed(units: list[Unit], loader: Loader) -> tuple[list[Target], list[Unit]]:
+    """A target for each GitOps entry point, and the units that are in none."""
+    manifests = [manifest for unit in units for manifest in unit.manifests]
+    settle_namespaces(manifests, loader.settings.default_namespace)
+    if GITOPS.isdisjoint([manifest.group_kind for manifest in manifests]):
+        return [], units
+    from kubevet.sources.gitops.follow import follow
+
+    return follow(units, loader)
 
 
-def _forks(paths: Iterable[_Path]) -> list[frozenset[str]]:
-    branches: dict[_Path, set[str]] = defaultdict(set)
-    for path in paths:
-        for depth, word in enumerate((*path, "")):  # so that web/legacy parts from web
-            branches[path[:depth]].add(word)
-    return [frozenset(words - {""}) for words in branches.values() if len(words) > 1]
+def stated_targets(stated: dict[str, Any], loader: Loader) -> tuple[list[Target], list[str]]:
+    plans: dict[str, Plan] = {}
+    members: dict[str, list[str]] = {}
+    paths = []
+    for name, entries in stated.items():
+        members[name] = []
+        for entry in entries or ():
+            own_plans, own_paths = _plans_of({"path": entry} if type(entry) is str else entry, name, loader)
+            if loader.settings.target and name not in loader.settings.target:
+                own_plans = [plan for plan in own_plans if isinstance(plan, Files)]  # nothing to render
+            plans |= {repr(plan): plan for plan in own_plans}
+            members[name] += map(repr, own_plans)
+            paths += own_paths
+    units = dict(zip(plans, loader.load(list(plans.values())), strict=True))
+    targets = []
+    for name, keys in members.items():
+        if loader.settings.target and name not in loader.settings.target:
+            targets.append(Target(name, [units[key] for key in keys]))
+            continue
+        clusters, others = _followed([units[key] for key in dict.fromkeys(keys)], loader)
+        followed = [unit for cluster in clusters for unit in cluster.units]
+        targets.append(Target(name, list(dict.fromkeys([*followed, *others]))))
+    return targets, paths
 
 
-def guess_targets(units: Sequence[Unit], name: str = "default") -> list[Target]:
-    """`name` is for the only target, or one that no folder names."""
-    rivalry = _Rivalry(units) if len(units) > 1 else None
-    if not rivalry or not rivalry.objects:
-        return [Target(name, list(units))] if units else []
-    ordered, position = sorted(units, key=_path), {unit: index for index, unit in enumerate(units)}
-    drafts: list[_Draft] = []
-    # Only rivals call for another target. Those whose folders say where they belong go first.
-    rivals = [unit for unit in ordered if rivalry.objects[unit]]
-    for unit in sorted(rivals, key=lambda unit: not rivalry.words[unit]):
-        best = rivalry.closest(unit, (draft for draft in drafts if rivalry.fits(unit, draft)))
-        if best is None:
-            drafts.append(best := _Draft())
-        rivalry.add(unit, best)
-    for unit in ordered:
-        homes = [
-            draft
-            for draft in drafts
-            if all(word in draft.words for word in rivalry.words[unit]) and rivalry.fits(unit, draft)
-        ]
-        for draft in homes:
-            rivalry.add(unit, draft)
-        if not homes and not rivalry.objects[unit]:
-            (rivalry.closest(unit, drafts) or drafts[0]).units.add(unit)
-    holders = Counter(word for draft in drafts for word in draft.words)
-    return [
-        Target(_name(draft, holders) or name, sorted(draft.units, key=position.__getitem__), is_guess=True)
-        for draft in drafts
-    ]
+def _plans_of(entry: dict[str, Any], target: str, loader: Loader) -> tuple[list[Plan], list[str]]:
+    settings = loader.settings
 
+    def absolute(path: str) -> str:
+        return os.path.normpath(os.path.join(settings.config_folder, path))
 
-def _name(draft: _Draft, holders: Counter[str]) -> str:
-    """The folder names that fewest other targets have, and among those the ones with most objects."""
-    best = sorted(draft.words, key=lambda word: (holders[word], -draft.words[word]))[:2]
-    if len(best) > 1 and holders[best[0]] == 1 and (holders[best[1]] > 1 or len("+".join(best)) > _SHORT):
-        del best[1]
-    return "+".join(word for word in draft.words if word in best)
-
-
-def name_apart(targets: Iterable[Target]) -> None:
-    counts: dict[str, int] = defaultdict(int)
-    for target in targets:
-        counts[target.name] += 1
-        if counts[target.name] > 1:
-            target.name = f"{target.name} ({counts[target.name]})"
+    try:
+        plans, paths = survey([settings.shown(absolute(entry["path"]))], loader.tree, settings)
+    except InputError as error:
+        raise ConfigError(f"target {target}: {error}") from None
+    values, sets = [absolute(path) for path in entry.get("values") or ()], entry.get("set") or ()
+    if not plans or ((values or sets) and not any(isinstance(plan, Release) for plan in plans)):
+        raise ConfigError(f"target {target}: {entry['path']} holds no {'chart' if plans else 'manifest'}")
+    for index, plan in enumerate(plans):
+        if isinstance(plan, Release):
+            plan = plan._replace(
+                name=entry.get("release"), values=[*values, *plan.values], sets=[*sets, *plan.sets]
+            )
+        plans[index] = plan._replace(namespace=entry.get("namespace"))
+    return plans, paths

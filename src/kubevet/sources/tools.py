@@ -6,16 +6,18 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 
 from kubevet import limits
 
 _thread = threading.local()
+_LAZY_GO = {"GOGC": "400"}  # a short build spends half of its time collecting garbage
 _GLANCE_SECONDS = 0.2  # how often the size of a program's output is looked at
 
 
-class Group:
+class _Group:
     """The programs that some threads run, which can be ended together."""
 
     def __init__(self) -> None:
@@ -29,6 +31,19 @@ class Group:
         self.is_stopped = True
         for process in list(self.running):
             _kill(process)
+
+
+@contextmanager
+def pool(size: int) -> Iterator[ThreadPoolExecutor]:
+    """Threads that run programs. Whatever ends the block early ends those programs too."""
+    group = _Group()
+    with ThreadPoolExecutor(size, "tools", group.join) as threads:
+        try:
+            yield threads
+        except BaseException:
+            threads.shutdown(wait=False, cancel_futures=True)
+            group.stop()
+            raise
 
 
 class ToolError(Exception):
@@ -52,7 +67,7 @@ def run(
         process = subprocess.Popen(
             command,
             cwd=folder,
-            env={**os.environ, **(environment or {})},
+            env={**_LAZY_GO, **os.environ, **(environment or {})},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -62,7 +77,7 @@ def run(
         raise ToolError(f"{command[0]} is not installed, or not on PATH") from None
     except (OSError, ValueError) as error:
         raise ToolError(f"cannot start {command[0]}: {error}") from None
-    group: Group = getattr(_thread, "group", None) or Group()
+    group: _Group = getattr(_thread, "group", None) or _Group()
     group.running.add(process)
     with process:
         try:
@@ -79,7 +94,7 @@ def run(
 
 
 def _outputs(
-    process: subprocess.Popen[bytes], program: str, seconds: float, group: Group
+    process: subprocess.Popen[bytes], program: str, seconds: float, group: _Group
 ) -> tuple[bytes, bytes]:
     deadline = time.monotonic() + seconds
     while not group.is_stopped:

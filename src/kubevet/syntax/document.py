@@ -9,25 +9,19 @@ from kubevet.syntax import fast, json_text
 from kubevet.syntax.block_marks import BlockMarks
 from kubevet.syntax.location import Location
 from kubevet.syntax.parsed import Duplicate, Mark, SyntaxFault
+from kubevet.syntax.sniffing import may_hold_secret, says_what_it_is
 from kubevet.syntax.steps import Steps, value_at, written_part
 
 if TYPE_CHECKING:
     from kubevet.syntax.exact import Built
 
-SECRET_KIND = r"(?i:s[ecrt]{4,6}s?)"  # also as it is misspelt
-_HOLDS_SECRET = (
-    rf"""[Kk]ind["']?\s*:\s*(?:[&!]\S+\s+)?["']?{SECRET_KIND}(?:List)?\b"""
-    r"""|secretGenerator|stringData["']?\s*:"""
-)
-# Comments, also those that JSON does not have, template actions, and the fence of a pasted example.
-_PREAMBLE = r"(?:[ \t]*+(?:(?:#|//|\{\{|---|```).*|/\*(?:[^*]|\*(?!/))*+\*/[ \t]*)?\n)*+"
 _LONG_TEXT = 20_000
 
 
 class Document:
     __slots__ = (
         *("file", "text", "first_line", "first_column", "value", "fault", "duplicates"),
-        *("is_valid", "style", "_marks", "_tree", "_line_starts", "_source"),
+        *("style", "_marks", "_tree", "_line_starts", "_source"),
     )
 
     def __init__(self, file: str, text: str, first_line: int = 1, first_column: int = 1) -> None:
@@ -39,7 +33,6 @@ class Document:
         self.fault: SyntaxFault | None = None
         self.duplicates: Sequence[Duplicate] = ()
         self.style = "yaml"  # or "json", or "exact" for YAML that only the exact reader follows
-        self.is_valid = False  # true if it is known to have no fault against its schema
         self._marks: BlockMarks | json_text.JsonMarks | None = None
         self._tree: Mark | None = None
         self._line_starts: list[int] | None = None
@@ -110,25 +103,3 @@ class Document:
     def _may_be_shown(self) -> bool:
         # A fragment that does not say what it is may be the rest of a Secret, or a values file.
         return says_what_it_is(self.text, "kind") and not may_hold_secret(self.text)
-
-
-def may_hold_secret(text: str) -> bool:
-    return re.search(_HOLDS_SECRET, text) is not None
-
-
-def says_what_it_is(text: str, keys: str = "apiVersion|kind") -> bool:
-    """Whether text, which need not parse, has one of these keys at its top level."""
-    start = re.match(_PREAMBLE + r"( *)(\{?)", text)
-    indent, brace = start.groups() if start else ("", "")
-    if brace:
-        return _has_top_level_json_key(text, keys)
-    return re.search(rf"""^(?:{indent})?["']?(?:{keys})["']? *:""", text, re.MULTILINE) is not None
-
-
-def _has_top_level_json_key(text: str, keys: str) -> bool:
-    depth = 0
-    for token in re.finditer(rf"""(["']?\b(?:{keys})["']?\s*:)|"(?:[^"\\\n]|\\.)*"|[{{}}]""", text):
-        if token[1] and depth == 1:
-            return True
-        depth += {"{": 1, "}": -1}.get(token[0], 0)
-    return False

@@ -42,6 +42,7 @@ def read_values(text: str) -> list[tuple[int, int, Any, bool]]:
         except RecursionError:
             raise SyntaxFault.too_deep(start) from None
         values.append((start, end, value, bool(repeats)))
+        repeats.clear()
         start = _after_gap(text, end)
     return values
 

@@ -25,6 +25,11 @@ def read_documents(file: str, text: str) -> list[Document]:
     return [document.parse() for document in split_documents(file, text)]
 
 
+def written_documents(file: str, text: str) -> list[Document]:
+    """Without the empty ones."""
+    return [each for each in read_documents(file, text) if each.fault or each.value is not None]
+
+
 def split_documents(file: str, text: str) -> list[Document]:
     """YAML is only split. JSON cannot be split without being parsed."""
     if not starts_as_json(text):

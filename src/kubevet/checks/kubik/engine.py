@@ -19,7 +19,7 @@ from kubevet.checks.kubik.store import Store
 from kubevet.graph.finder import LINK_SHORTCUTS, SHORTCUTS
 from kubevet.graph.items import Item
 from kubevet.model.selector import Selector
-from kubevet.syntax.steps import Steps, parse_steps
+from kubevet.syntax.steps import Steps, as_steps
 
 _SHARED = (
     "Api, ApiVersion, Union, First, Filter, Transform, TransformMany, Manual, Shortcut, helpers, _, unit"
@@ -145,11 +145,10 @@ class _Engine:
         if not path or self._store.scrub(spelled) != spelled:
             return ()
         try:
-            steps = parse_steps(path) if isinstance(path, str) else tuple(path)
-        except ValueError:
+            steps = as_steps(path)
+        except TypeError:
             return ()
-        is_path = steps and all(type(step) in (str, int) for step in steps) and steps[0] in item.config
-        return steps if is_path else ()
+        return steps if steps and steps[0] in item.config else ()
 
     def listed(self, number: float, config: str) -> None:
         item = self._store.item(int(number))

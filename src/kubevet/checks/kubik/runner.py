@@ -11,7 +11,9 @@ from kubevet.model.fields import Json
 from kubevet.model.finding import Fault, Finding
 from kubevet.model.manifest import Manifest
 from kubevet.model.wording import counted
-from kubevet.processes import Worker, WorkerDied
+from kubevet.processes import WorkerDied, in_shares
+
+_WORTH_MORE_CORES = 300  # objects
 
 
 def _in_child(job: Job) -> Iterator[tuple[int, list[Event]]]:
@@ -28,16 +30,21 @@ def execute(
     """Each task's events. After a script that cannot be stopped, a new process takes the rest."""
     targets = [[(data_of(m), m.namespace) for m in cluster.index.manifests] for cluster in clusters]
     tables = clusters[0].graph.reader.tables if clusters else Tables((), ())
-    results: list[list[Event]] = []
-    while waiting := tasks[len(results) :]:
-        job = Job(waiting, targets, tables, limits.SCRIPT_SECONDS, limits.SCRIPT_BYTES)
-        with Worker(_in_child, job) as worker:
-            try:
-                for _, events in worker:
-                    results.append(events)
-            except WorkerDied:
-                results.append([Failed("rule", None, "the engine died, perhaps for lack of memory")])
-    return results
+    results: dict[int, list[Event]] = {}
+    cores = clusters[0].settings.jobs if sum(map(len, targets)) >= _WORTH_MORE_CORES else 1
+    while waiting := [task for task in tasks if task.number not in results]:
+        shares = [waiting[start::cores] for start in range(min(cores, len(waiting)))]
+        jobs = [Job(share, targets, tables, limits.SCRIPT_SECONDS, limits.SCRIPT_BYTES) for share in shares]
+        with in_shares(_in_child, jobs) as workers:
+            for share, worker in zip(shares, workers, strict=True):
+                try:
+                    results.update(worker)
+                except WorkerDied:
+                    for task in [task for task in share if task.number not in results][:1]:
+                        results[task.number] = [
+                            Failed("rule", None, "the engine died, perhaps for lack of memory")
+                        ]
+    return [results[task.number] for task in tasks]
 
 
 class Kubik:

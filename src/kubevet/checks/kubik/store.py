@@ -12,7 +12,7 @@ from kubevet.graph.items import Item
 from kubevet.graph.links import LinkReader, Tables
 from kubevet.model.fields import Json
 from kubevet.model.manifest import Manifest, Origin, Unit
-from kubevet.model.secrets import Scrubber
+from kubevet.model.scrubber import Scrubber
 
 
 class Store:

@@ -29,14 +29,6 @@ def kind_shape(api_version: str, kind: str, minor: int) -> Record | None:
     return Struct(definition, definition, minor, fields, [(None, name_check(*names[-1:] or [PATH_SEGMENT]))])
 
 
-def is_valid(minor: int, data: Any) -> bool:
-    """Whether this is an object of a built-in kind that has no problem at all."""
-    if type(data) is not dict or type(data.get("apiVersion")) is not str or type(data.get("kind")) is not str:
-        return False
-    shape = kind_shape(data["apiVersion"], data["kind"], minor)
-    return shape is not None and not shape.check(data)
-
-
 @cache
 def struct(definition: str, rules_name: str | None, minor: int) -> Record:
     """With no `rules_name`, the mapping is only decoded."""

@@ -45,8 +45,7 @@ class Schemas:
         return CustomSchemas(self._settings, self._minor)
 
     def run(self, cluster: Cluster) -> list[Finding]:
-        doubtful = [manifest for manifest in cluster.manifests if not manifest.origin.is_known_valid]
-        self._clear_valid([(m, shape) for m in doubtful for shape in self._shapes(m, cluster)])
+        self._clear_valid([(m, shape) for m in cluster.manifests for shape in self._shapes(m, cluster)])
         findings = []
         for manifest in cluster.manifests:
             if shape := kind_shape(manifest.api_version, manifest.kind, self._minor):
@@ -97,7 +96,7 @@ class Schemas:
             data = manifest.data
             if manifest.is_encrypted:
                 data = {key: value for key, value in data.items() if key != "sops"}
-            problems = [] if manifest.origin.is_known_valid else shape.check(data) or []
+            problems = shape.check(data) or []
             if problems:
                 from kubevet.checks.schema.misplaced import with_places
 

@@ -14,7 +14,6 @@ from kubevet.checks.scorecard.loading import describe_exception
 from kubevet.checks.scorecard.results import Subjects, as_faults
 from kubevet.checks.scorecard.rule import Rule
 from kubevet.graph.cluster import Cluster
-from kubevet.graph.placement import home
 from kubevet.model.finding import Fault, Finding, Subject
 from kubevet.model.manifest import Manifest
 from kubevet.model.package import Package
@@ -144,7 +143,7 @@ def _namespaces(cluster: Cluster) -> list[tuple[Manifest, NamespaceContext]]:
     """Each namespace's context, after its first object."""
     found: dict[str, tuple[Manifest, NamespaceContext]] = {}
     for manifest in cluster.manifests:
-        if name := home(manifest):
+        if name := manifest.home:
             if name not in found:
                 found[name] = (manifest, NamespaceContext(cluster, name))
             if manifest.namespace:

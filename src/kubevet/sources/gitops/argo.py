@@ -6,12 +6,12 @@ from fnmatch import fnmatchcase
 
 from kubevet.model.fields import Json, mapping, records, sequence, text, texts
 from kubevet.model.manifest import Manifest
-from kubevet.sources.gitops.flux_sources import is_chart
 from kubevet.sources.gitops.remote import remote_release
 from kubevet.sources.gitops.repository import address
 from kubevet.sources.gitops.requests import Overlay, Request, Unfollowable, locator
 from kubevet.sources.gitops.surroundings import Surroundings
 from kubevet.sources.gitops.values import assignment, parsed_values
+from kubevet.sources.helm.argument import is_chart
 from kubevet.sources.plans import Build, File, Files, Plan, Release, Values
 from kubevet.syntax.steps import Steps
 

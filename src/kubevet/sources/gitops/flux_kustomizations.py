@@ -5,15 +5,15 @@ import os
 from kubevet.model.fields import mapping, records, sequence, text, texts
 from kubevet.model.manifest import Manifest
 from kubevet.sources.files import Unreadable, read_text
+from kubevet.sources.folders import ancestors
 from kubevet.sources.gitops.flux_sources import Source, destination
 from kubevet.sources.gitops.repository import Repository
 from kubevet.sources.gitops.requests import Overlay, Request, Unfollowable
 from kubevet.sources.gitops.surroundings import Surroundings
 from kubevet.sources.gitops.values import entries_of
 from kubevet.sources.gitops.variables import Variables
-from kubevet.sources.ignore_files import ancestors
 from kubevet.sources.plans import Build, File, Files, Plan
-from kubevet.syntax.document import says_what_it_is
+from kubevet.syntax.sniffing import says_what_it_is
 
 _PATH = ("spec", "path")
 

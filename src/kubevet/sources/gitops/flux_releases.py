@@ -4,11 +4,12 @@ import hashlib
 
 from kubevet.model.fields import mapping, records, text, texts
 from kubevet.model.manifest import Manifest
-from kubevet.sources.gitops.flux_sources import Source, destination, is_chart
+from kubevet.sources.gitops.flux_sources import Source, destination
 from kubevet.sources.gitops.remote import remote_release
 from kubevet.sources.gitops.requests import Request, Unfollowable, locator
 from kubevet.sources.gitops.surroundings import Surroundings
 from kubevet.sources.gitops.values import assignment, entries_of, parsed_values
+from kubevet.sources.helm.argument import is_chart
 from kubevet.sources.plans import Release, Values
 from kubevet.syntax.steps import Steps, leaves
 

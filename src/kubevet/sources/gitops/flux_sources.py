@@ -1,12 +1,12 @@
 """Tells whether a Flux source is this repository, and where a path into it lies."""
 
-import os
 import posixpath
 
 from kubevet.model.fields import Json, mapping, records, text
 from kubevet.model.manifest import Manifest
 from kubevet.sources.gitops.requests import Unfollowable
 from kubevet.sources.gitops.surroundings import Surroundings
+from kubevet.sources.helm.argument import is_chart
 from kubevet.syntax.steps import Steps, value_at
 
 
@@ -75,12 +75,6 @@ class Source:
     def _copies(self, generator: Manifest) -> list[Json]:
         artifacts = (a for _, a in records(generator.spec.get("artifacts")) if a.get("name") == self.name)
         return [copy for artifact in artifacts for _, copy in records(artifact.get("copy"))]
-
-
-def is_chart(path: str) -> bool:
-    return os.path.isfile(os.path.join(path, "Chart.yaml")) or (
-        path.endswith(".tgz") and os.path.isfile(path)
-    )
 
 
 def destination(manifest: Manifest) -> str:

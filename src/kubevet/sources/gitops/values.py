@@ -9,7 +9,7 @@ from kubevet.sources.gitops.requests import Unfollowable
 from kubevet.sources.plans import Values
 from kubevet.syntax.location import Location
 from kubevet.syntax.steps import Steps
-from kubevet.syntax.stream import read_documents
+from kubevet.syntax.stream import written_documents
 
 
 def entries_of(holder: Manifest) -> dict[str, str | None]:
@@ -27,7 +27,7 @@ def entries_of(holder: Manifest) -> dict[str, str | None]:
 
 
 def parsed_values(written: str, place: Location, steps: Steps) -> Values:
-    documents = [d for d in read_documents(place.file, written) if d.fault or d.value is not None]
+    documents = written_documents(place.file, written)
     if any(document.fault or type(document.value) is not dict for document in documents[:1]):
         raise Unfollowable("its values are not a YAML mapping", steps)
     return Values(documents[0].value if documents else {}, lambda _: place)

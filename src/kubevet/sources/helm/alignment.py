@@ -9,8 +9,9 @@ from itertools import accumulate
 
 from kubevet.sources.helm.template import Piece, pieces_of
 from kubevet.sources.helm.workspace import Source, steps_of
-from kubevet.syntax.document import Document, may_hold_secret
+from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
+from kubevet.syntax.sniffing import may_hold_secret
 
 _SEPARATOR = re.compile(r"^\s*?---|\n---")
 

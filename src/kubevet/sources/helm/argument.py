@@ -33,10 +33,14 @@ def release_of(argument: str, settings: Settings) -> Release | None:
     return _with_suffixes(Release(chart, is_remote=True), written[len(chart) :], settings)
 
 
+def is_chart(path: str) -> bool:
+    return os.path.isfile(path if path.endswith(".tgz") else os.path.join(path, "Chart.yaml"))
+
+
 def _chart_at(path: str) -> str | None:
     if os.path.basename(path) == "Chart.yaml":
         path = os.path.dirname(path)
-    return path if os.path.isfile(path if path.endswith(".tgz") else f"{path}/Chart.yaml") else None
+    return path if is_chart(path) else None
 
 
 def _with_suffixes(release: Release, suffixes: str, settings: Settings) -> Release:

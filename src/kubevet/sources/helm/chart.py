@@ -13,7 +13,7 @@ from kubevet.model.fields import Json, mapping, records, text
 from kubevet.sources.ignore_files import Patterns, is_ignored, lines_of
 from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
-from kubevet.syntax.stream import read_documents
+from kubevet.syntax.stream import written_documents
 
 _NEVER_READ = (".git/", "/.helmignore", "/templates/.?*")
 _TOO_LARGE = f"the chart is over the limit of {limits.FILE_BYTES >> 20} MB"
@@ -58,9 +58,8 @@ class Chart:
         return self.files.get(file, b"").decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
 
     def document(self, file: str) -> Document:
-        documents = read_documents(self.path_of(file), self.text(file))
-        written = (document for document in documents if document.fault or document.value is not None)
-        return next(written, Document(self.path_of(file), ""))
+        documents = written_documents(self.path_of(file), self.text(file))
+        return next(iter(documents), Document(self.path_of(file), ""))
 
     @property
     def place(self) -> Location:

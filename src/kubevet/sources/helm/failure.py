@@ -3,14 +3,16 @@
 import os
 import re
 
-from kubevet.model.secrets import MASK, SHORTEST, Scrubber, field_names
+from kubevet.model.scrubber import SHORTEST, Scrubber, field_names
+from kubevet.model.secrets import MASK
 from kubevet.sources.helm.alignment import Trace
 from kubevet.sources.helm.chart import ChartError
 from kubevet.sources.helm.values import Layers
 from kubevet.sources.helm.workspace import Source, Workspace
 from kubevet.sources.urls import without_credentials
-from kubevet.syntax.document import Document, may_hold_secret
+from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
+from kubevet.syntax.sniffing import may_hold_secret
 from kubevet.syntax.stream import read_documents
 
 BAD_YAML = re.compile(r"YAML parse error on (.+?): ")

@@ -27,7 +27,7 @@ from kubevet.sources.helm.workspace import TRACER, VALUES_PROBE, Source, Workspa
 from kubevet.sources.objects import harvest
 from kubevet.sources.plans import Release
 from kubevet.sources.urls import without_credentials
-from kubevet.syntax.document import may_hold_secret
+from kubevet.syntax.sniffing import may_hold_secret
 from kubevet.syntax.stream import read_documents
 
 _HEADING = re.compile(r"\n---\n# Source: (.*)\n")

@@ -7,7 +7,8 @@ from typing import Any
 
 from kubevet.model.fields import mapping, text
 from kubevet.model.finding import Finding
-from kubevet.model.secrets import MASK, SHORTEST, Scrubber, is_secret, secret_values
+from kubevet.model.scrubber import SHORTEST, Scrubber
+from kubevet.model.secrets import MASK, is_secret, secret_values
 from kubevet.sources import rules
 from kubevet.sources.kustomize import generators, parts
 from kubevet.sources.kustomize.guard import is_remote
@@ -16,8 +17,8 @@ from kubevet.sources.kustomize.traced import NOTHING, Node
 from kubevet.sources.kustomize.tree import GENERATORS, INCLUDES, NAMES_FILES, Kustomization, Kustomizations
 from kubevet.sources.kustomize.wrapper import Output
 from kubevet.sources.urls import without_credentials
-from kubevet.syntax.document import may_hold_secret
 from kubevet.syntax.location import Location
+from kubevet.syntax.sniffing import may_hold_secret
 from kubevet.syntax.steps import leaves, value_at
 
 _CHAIN = re.compile(r"""^.*(?:(?:of path|for path|resources from) '[^']*'|accumulating \w+): "?""", re.DOTALL)

@@ -6,6 +6,7 @@ from typing import Any
 
 from kubevet.model.fields import Json, mapping, sequence, text
 from kubevet.model.manifest import Origin
+from kubevet.model.secrets import is_secret
 from kubevet.sources.kustomize.guard import is_remote
 from kubevet.sources.kustomize.replay import Replay
 from kubevet.sources.kustomize.resource import Resource
@@ -112,7 +113,7 @@ class Built(Origin):
                 break
             node = child
         place = node.place(on_key)
-        return place.without_excerpt() if self.data.get("kind") == "Secret" else place
+        return place.without_excerpt() if is_secret(self.data) else place
 
 
 def _child(node: Node, value: Any, step: str | int, field: str | int) -> Node | None:

@@ -16,7 +16,7 @@ from kubevet.sources.kustomize.tree import (
 from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
 from kubevet.syntax.steps import Steps, value_at
-from kubevet.syntax.stream import read_documents
+from kubevet.syntax.stream import written_documents
 
 
 class Part(NamedTuple):
@@ -56,9 +56,9 @@ def in_file(path: str, tree: Kustomizations) -> list[Part]:
 
 def inline(layer: Kustomization, steps: Steps, tree: Kustomizations) -> list[Part]:
     written = text(value_at(layer.data, steps))
-    documents = tree.once(("inline", written), lambda: read_documents("", written))
+    documents = tree.once(("inline", written), lambda: written_documents("", written))
     holder = partial(layer.locate, steps)
-    return [Part(each, tree, holder) for each in documents if each.fault or each.value is not None]
+    return [Part(each, tree, holder) for each in documents]
 
 
 def named_or_inline(layer: Kustomization, steps: Steps, tree: Kustomizations) -> list[Part]:

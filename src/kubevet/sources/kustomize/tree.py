@@ -13,7 +13,7 @@ from kubevet.sources.files import Unreadable, read_text
 from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
 from kubevet.syntax.steps import Steps, leaves
-from kubevet.syntax.stream import read_documents
+from kubevet.syntax.stream import written_documents
 
 RESOURCES = ("resources", "bases")
 PLUGINS = ("generators", "transformers", "validators")
@@ -111,13 +111,9 @@ class Kustomizations:
         return self.once(("text", path), lambda: _text_or_nothing(path))
 
     def documents(self, path: str) -> list[Document]:
-        """The documents of a file that hold something or are broken."""
-
-        def read() -> list[Document]:
-            documents = read_documents(self.settings.shown(path), self.text(path))
-            return [document for document in documents if document.fault or document.value is not None]
-
-        return self.once(("documents", path), read)
+        return self.once(
+            ("documents", path), lambda: written_documents(self.settings.shown(path), self.text(path))
+        )
 
     def at(self, folder: str) -> Kustomization | None:
         return self.once(("kustomization", folder), lambda: self._read(folder))

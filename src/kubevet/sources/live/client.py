@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 from urllib.parse import urlencode
 
@@ -83,12 +82,6 @@ class Client:
 
 
 def in_parallel(ask: Callable[[_Asked], _Answer], questions: Iterable[_Asked]) -> dict[_Asked, _Answer]:
-    group = tools.Group()
-    with ThreadPoolExecutor(_AT_ONCE, "cluster", group.join) as pool:
-        try:
-            futures = {question: pool.submit(ask, question) for question in dict.fromkeys(questions)}
-            return {question: future.result() for question, future in futures.items()}
-        except BaseException:
-            pool.shutdown(wait=False, cancel_futures=True)
-            group.stop()
-            raise
+    with tools.pool(_AT_ONCE) as pool:
+        futures = {question: pool.submit(ask, question) for question in dict.fromkeys(questions)}
+        return {question: future.result() for question, future in futures.items()}

@@ -6,8 +6,8 @@ from kubevet.checks.schema.custom.resource import version_shape
 from kubevet.checks.schema.custom.schema_files import SchemaFiles
 from kubevet.checks.schema.shapes import Shape
 from kubevet.graph.cluster import Cluster
-from kubevet.model.fields import Json, mapping, text
-from kubevet.model.kinds import CRD, group_kind
+from kubevet.model.fields import Json
+from kubevet.model.kinds import CRD, defined_by
 from kubevet.model.manifest import Manifest
 from kubevet.model.settings import Settings
 
@@ -39,14 +39,14 @@ class CustomSchemas:
             table = self._inputs[cluster] = {}
             for crd in cluster.definitions(CRD):
                 if not (self._settings.skip_apply_crds and cluster.judges(crd)):
-                    table.setdefault(_defined_by(crd.data), []).append(crd)
+                    table.setdefault(defined_by(crd.data), []).append(crd)
         return self._inputs[cluster]
 
     @cached_property
     def _listed_crds(self) -> dict[str, list[Json]]:
         table: dict[str, list[Json]] = {}
         for crd in self._files.crds:
-            table.setdefault(_defined_by(crd), []).append(crd)
+            table.setdefault(defined_by(crd), []).append(crd)
         return table
 
     def _shape(self, crd: Json, manifest: Manifest) -> Shape:
@@ -54,9 +54,3 @@ class CustomSchemas:
         if (id(crd), version) not in self._versions:
             self._versions[id(crd), version] = version_shape(crd, version, self._minor)
         return self._versions[id(crd), version]
-
-
-def _defined_by(crd: Json) -> str:
-    return group_kind(
-        text(mapping(crd, "spec").get("group")), text(mapping(crd, "spec", "names").get("kind"))
-    )

@@ -69,7 +69,7 @@ def controller_requires_crds(ctx: PackageContext) -> Iterator[Fault]:
     serving = [manifest for manifest in ctx.manifests if manifest.group_kind in SERVING]
     settings = ctx.cluster.settings
     # Kix applies objects by its graph alone.
-    ordered = [workload for workload in serving if not workload.kix("identity-hash")]
+    ordered = [workload for workload in serving if not workload.own_annotation("identity-hash")]
     earliest = min(_turn(crd, settings) for crd in crds)
     if any(earliest < _turn(workload, settings) for workload in ordered):
         return

@@ -63,7 +63,7 @@ def monitor_selector_matches_service(ctx: ClusterContext) -> Iterator[Fault]:
     index = seen(ctx.cluster)
     scrapes: dict[str, _Scrape] = {}
     for monitor in ctx.manifests:
-        if monitor.group_kind not in MONITORS or monitor.kix(_EXTERNAL) == "true":
+        if monitor.group_kind not in MONITORS or monitor.own_annotation(_EXTERNAL) == "true":
             continue
         selection = services_selection(monitor)
         scrape = scrapes.get(key := selection.key) or scrapes.setdefault(key, _Scrape(index, selection))
@@ -183,7 +183,7 @@ def external_monitor_targets(ctx: ManifestContext) -> Iterator[Fault]:
             endpoints: [{port: metrics}]
     """
     monitor = ctx.manifest
-    if monitor.kix(_EXTERNAL) == "true":
+    if monitor.own_annotation(_EXTERNAL) == "true":
         key = next(
             key for key in (f"kubevet.dev/{_EXTERNAL}", f"kix.run/{_EXTERNAL}") if key in monitor.annotations
         )

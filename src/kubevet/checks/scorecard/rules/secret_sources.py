@@ -75,10 +75,12 @@ def secret_source(ctx: ManifestContext) -> Iterator[Fault]:
 
 
 def _keys(secret: Manifest) -> Iterator[_Use]:
-    entries = (entry.partition("=") for entry in comma_list(secret.kix("secret-sources")))
+    entries = (entry.partition("=") for entry in comma_list(secret.own_annotation("secret-sources")))
     claimed = {key.strip(): source.strip() for key, _, source in entries}
     has_sops = type(secret.data.get("sops")) is dict
-    readable = "configuration" if secret.kix("classification").strip() == "configuration" else "inline"
+    readable = (
+        "configuration" if secret.own_annotation("classification").strip() == "configuration" else "inline"
+    )
     written = set()
     for field in ("data", "stringData"):
         for key, value in mapping(secret.data, field).items():

@@ -47,7 +47,7 @@ def selector_coherence(ctx: ManifestContext) -> Iterator[Fault]:
     """
     service = ctx.manifest
     selector = pods_selection(service).selector.without(ADDED_BY_CONTROLLERS)
-    if not selector or service.kix("operand-of"):
+    if not selector or service.own_annotation("operand-of"):
         return
     if not seen(ctx.cluster).select(PODS, service.namespace, selector):
         labels = ",".join(sorted(map(str, selector)))

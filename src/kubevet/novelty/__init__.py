@@ -1,0 +1,1 @@
+"""Hides the findings that are not new."""

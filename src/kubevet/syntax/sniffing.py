@@ -1,0 +1,33 @@
+"""What can be told of text that need not parse."""
+
+import re
+
+SECRET_KIND = r"(?i:s[ecrt]{4,6}s?)"  # also as it is misspelt
+_HOLDS_SECRET = (
+    rf"""[Kk]ind["']?\s*:\s*(?:[&!]\S+\s+)?["']?{SECRET_KIND}(?:List)?\b"""
+    r"""|secretGenerator|stringData["']?\s*:"""
+)
+# Comments, also those that JSON does not have, template actions, and the fence of a pasted example.
+_PREAMBLE = r"(?:[ \t]*+(?:(?:#|//|\{\{|---|```).*|/\*(?:[^*]|\*(?!/))*+\*/[ \t]*)?\n)*+"
+
+
+def may_hold_secret(text: str) -> bool:
+    return re.search(_HOLDS_SECRET, text) is not None
+
+
+def says_what_it_is(text: str, keys: str = "apiVersion|kind") -> bool:
+    """Whether text, which need not parse, has one of these keys at its top level."""
+    start = re.match(_PREAMBLE + r"( *)(\{?)", text)
+    indent, brace = start.groups() if start else ("", "")
+    if brace:
+        return _has_top_level_json_key(text, keys)
+    return re.search(rf"""^(?:{indent})?["']?(?:{keys})["']? *:""", text, re.MULTILINE) is not None
+
+
+def _has_top_level_json_key(text: str, keys: str) -> bool:
+    depth = 0
+    for token in re.finditer(rf"""(["']?\b(?:{keys})["']?\s*:)|"(?:[^"\\\n]|\\.)*"|[{{}}]""", text):
+        if token[1] and depth == 1:
+            return True
+        depth += {"{": 1, "}": -1}.get(token[0], 0)
+    return False
