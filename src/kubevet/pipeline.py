@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
-from kubevet.checks.references.background import checking_references
 from kubevet.checks.references.graph_builder import build_graph
+from kubevet.checks.references.tasks import References
 from kubevet.checks.schema.runner import Schemas
 from kubevet.checks.scorecard.runner import Scorecard
 from kubevet.model.finding import Finding
@@ -21,6 +21,7 @@ from kubevet.policy.selection import is_selected, unmatched
 from kubevet.policy.severity import Severities
 from kubevet.processes import collection_paused
 from kubevet.run import Paths, Run
+from kubevet.sharing import in_background, share
 from kubevet.syntax.location import Location
 
 
@@ -64,12 +65,18 @@ def _check(run: Run) -> Report:
     report = Report(settings.fail_on)
 
     scorecard = Scorecard(rules.scorecard, severities, has_many_targets=len(run.clusters) > 1)
-    by_target = _validity(run, severities)
-    with checking_references(run.clusters, settings.jobs) as references:
-        kubik_rules = _run_kubik(run, rules.kubik_documents, severities, report, by_target)
+    schemas, references = Schemas(settings), References(run.clusters, run.inputs.unchosen)
+    tasks = [*references.tasks, *schemas.tasks(run.clusters)]
+    with in_background(tasks, settings.jobs, len(run.inputs.manifests)) as finish:
+        if not all(rule.is_built_in for rule in rules.scorecard):
+            finish()  # a team's rule may change the objects
         scored = [scorecard.run(cluster) for cluster in run.clusters]
-        for findings, broken, own in zip(by_target.values(), references(), scored, strict=True):
-            findings += graded(broken, severities) + own
+    by_target = _validity(run, schemas, severities)
+    kubik_rules, scripted = _run_kubik(run, rules.kubik_documents, severities, report)
+    for cluster, of_scripts, of_scorecard in zip(run.clusters, scripted, scored, strict=True):
+        by_target[cluster.target.name] += (
+            graded(of_scripts + references.findings[cluster], severities) + of_scorecard
+        )
     known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
     report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
     left_out = {rule.name for rule in known if not is_selected(rule, settings)}
@@ -85,13 +92,14 @@ def _lint(run: Run) -> Report:
     report, severities = Report(run.settings.fail_on), Severities(run.settings.config, run.settings)
     left_out = {rule.name for rule in ALWAYS_ON_RULES if not is_selected(rule, run.settings)}
     report.has_run = lambda name: name.startswith(("input.", "schema.")) and name not in left_out
-    return _completed(report, merged(_validity(run, severities)), run)
+    schemas = Schemas(run.settings)
+    share(schemas.tasks(run.clusters), run.settings.jobs, len(run.inputs.manifests))
+    return _completed(report, merged(_validity(run, schemas, severities)), run)
 
 
-def _validity(run: Run, severities: Severities) -> dict[str, list[Finding]]:
+def _validity(run: Run, schemas: Schemas, severities: Severities) -> dict[str, list[Finding]]:
     """The `input.*` and `schema.*` findings in each target."""
     clusters = run.clusters
-    schemas = Schemas(run.settings)
     by_target = {
         cluster.target.name: [
             *(f for unit in cluster.target.units for f in unit.findings),
@@ -111,9 +119,8 @@ def _run_kubik(
     configured: list[Manifest],
     severities: Severities,
     report: Report,
-    by_target: dict[str, list[Finding]],
-) -> list[RuleInfo]:
-    """Adds to the report and the findings, and returns the rules."""
+) -> tuple[list[RuleInfo], list[list[Finding]]]:
+    """The rules, and each target's findings. Failures and notices go to the report."""
     settings, inputs = run.settings, run.inputs
     local = [manifest for manifest in inputs.manifests if manifest.group == KUBIK_GROUP]
     local = [] if settings.skip_local_rules else [*inputs.library_rules, *local]
@@ -121,7 +128,7 @@ def _run_kubik(
         local = [manifest for manifest in local if manifest.kind != "ClusterRule"]
     stored = run.live.rules if run.live else []
     if not (documents := [*stored, *configured, *local]):
-        return []
+        return [], [[] for _ in run.clusters]
     from kubevet.checks.kubik.documents import attach_applicators, rules_in
     from kubevet.checks.kubik.runner import Kubik
 
@@ -130,13 +137,13 @@ def _run_kubik(
     if settings.skip_cluster_scope:
         findings = []  # the rules that they miss were left out on request
     kubik = Kubik([rule for rule in rules if severities.severity(rule)])
-    for in_target, found in zip(by_target.values(), kubik.run(run.clusters), strict=True):
-        if run.live:
+    in_targets = kubik.run(run.clusters)
+    if run.live:
+        for found in in_targets:
             run.live.soften(found)
-        in_target += graded([*findings, *found], severities)
     report.failures += kubik.failures
     report.notices += kubik.notices
-    return list(rules)
+    return list(rules), [[*findings, *found] for found in in_targets]
 
 
 def _completed(report: Report, findings: list[Finding], run: Run) -> Report:

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import IO, Any, NoReturn
@@ -15,6 +15,7 @@ from typing import IO, Any, NoReturn
 from kubevet.errors import KubevetError
 
 Work = Callable[[Any], Iterable[Any]]
+is_worker = False
 
 
 def usable_cores() -> int:
@@ -125,21 +126,13 @@ def in_shares(work: Work, jobs: Iterable[Any]) -> Iterator[list[Worker]]:
         yield [stack.enter_context(Worker(work, job)) for job in jobs]
 
 
-def in_slices(
-    work: Callable[[Sequence[Any]], Any], items: Sequence[Any], cores: int, least: int
-) -> list[Any]:
-    """The results of `work` on consecutive slices of at least `least` items. Only a fork can share them."""
-    count = max(1, min(cores, len(items) // least)) if can_fork() else 1
-    own, *others = (items[len(items) * n // count : len(items) * (n + 1) // count] for n in range(count))
-    with in_shares(lambda share: [work(share)], others) as workers:
-        return [work(own), *(result for worker in workers for result in worker)]
-
-
 def _serve(work: Work, job: Any, output: IO[bytes], parent: int) -> NoReturn:
     def send(state: str, value: Any = None) -> None:
         output.write(pickle.dumps((state, value), pickle.HIGHEST_PROTOCOL))
         output.flush()
 
+    global is_worker
+    is_worker = True
     try:
         gc.disable()  # a collection would make a fork copy all of its parent's memory
         try:

@@ -139,3 +139,10 @@ def test_a_render_that_hangs_or_floods_is_ended(capped, program, files):
     capped.fake(program, "head -c 2000000 /dev/zero; exec sleep 600")
     [error] = capped.errors(setup="import kubevet.limits; kubevet.limits.FILE_BYTES = 1 << 20")
     assert error.endswith(f"{program} printed more than the limit of 1 MB")
+
+
+def test_a_huge_name_or_key_gives_a_short_report(capped):
+    huge = "x" * 100_000
+    text = f"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: {huge}\n? {huge}\n: 1\n"
+    run = capped.write({"a.yaml": text}).run("lint")
+    assert run.code == 1 and "unknown field" in run.stdout and len(run.stdout) < 5000

@@ -11,17 +11,18 @@ from support.kubik import cluster_rule
 from support.manifests import config_map, pod
 
 EAGER = """
-import kubevet.checks.references.background, kubevet.report.json, kubevet.sources.parsing
-kubevet.sources.parsing._WORTH_A_FORK = kubevet.checks.references.background._WORTH_A_FORK = 1
-kubevet.report.json.FINDINGS_WORTH_A_CORE = 1
+import kubevet.sharing
+kubevet.sharing.WORTH_A_CORE = 1
+
+def stall_in_workers(owner, name, parent=os.getpid()):
+    own = getattr(owner, name)
+    setattr(owner, name, lambda *given: own(*given) if os.getpid() == parent else stall())
 """
-# Where a worker stalls.
 WORKERS = {
-    "parsing": "kubevet.sources.parsing._parse_texts = stall",
-    "references": "kubevet.checks.references.background._packed = stall",
+    "parsing": "stall_in_workers(kubevet.syntax.document.Document, 'parse')",
+    "references": "stall_in_workers(kubevet.checks.references.tasks, 'broken_references')",
     "kubik": "import kubevet.checks.kubik.runner as runner; runner._in_child = stall",
-    "report": "from kubevet.model.finding import Finding as F; parent, own = os.getpid(), F.to_dict\n"
-    "F.to_dict = lambda finding: own(finding) if os.getpid() == parent else stall()",
+    "report": "stall_in_workers(kubevet.Finding, 'to_dict')",
 }
 IMPORTING = "import sys; sys.addaudithook(lambda _, about: about[:1] == ('kubevet.cli.outputs',) and stall())"
 RULE = (
@@ -40,7 +41,9 @@ PHASES = {
 
 @pytest.fixture
 def shop(capped):
-    return capped.write({"a.yaml": [pod("Bad"), pod("Worse"), config_map(), cluster_rule("seen")]})
+    return capped.write(
+        {"a.yaml": [pod("Bad"), pod("Worse"), config_map(data={"a": "b" * 999}), cluster_rule("seen")]}
+    )
 
 
 @pytest.mark.parametrize(

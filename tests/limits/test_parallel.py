@@ -24,15 +24,8 @@ TOO_LARGE = {"size": "2Ti", "topics": []}
 # Every share is worth a process, and each kind of process says that it was started.
 SHARED = """
 import sys, threading
-from kubevet import processes
-from kubevet.checks.references import background
-from kubevet.checks.kubik import runner as kubik
-from kubevet.checks.schema import runner as schema
-from kubevet.report import json, text
-from kubevet.sources import parsing
-parsing._WORTH_A_FORK = parsing._WORTH_A_SPAWN = background._WORTH_A_FORK = 1
-json.FINDINGS_WORTH_A_CORE = text.FINDINGS_WORTH_A_CORE = 1
-schema._WORTH_A_CORE = kubik._WORTH_MORE_CORES = 1
+from kubevet import processes, sharing
+sharing.WORTH_A_CORE = 1
 start = processes.Worker.__init__
 
 def told(worker, work, job):
@@ -75,8 +68,8 @@ def test_every_format_has_the_same_bytes(capped, has_flux):
     assert (b"many" in serial["text"]) == has_flux
 
     forked, started = reports(capped, "--jobs=3", setup=SHARED)
-    assert {"fork _parse_texts", "fork _packed", "fork <lambda>"} <= set(started.splitlines())
+    assert {"fork work", "fork _in_child"} == set(started.splitlines())
     spawned, started = reports(capped, "--jobs=3", setup=SHARED + THREADED)
-    assert {"spawn _parse_texts", "spawn _in_child"} <= set(started.splitlines())
+    assert {"spawn _in_child"} == set(started.splitlines())
     for format in FORMATS:
         assert forked[format] == serial[format] == spawned[format], format

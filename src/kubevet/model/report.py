@@ -12,7 +12,6 @@ from kubevet.model.rule_info import RANK
 from kubevet.model.scrubber import Scrubber
 from kubevet.syntax.location import Location
 
-FINDINGS_WORTH_A_CORE = 500
 CONFIGURATION = Location("kubevet.yaml")
 
 

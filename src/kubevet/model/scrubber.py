@@ -24,6 +24,7 @@ class Scrubber:
     def __init__(self, values: Iterable[str], shortest: int = SHORTEST) -> None:
         self._values = values
         self._shortest = shortest
+        self._harmless: set[str] = set()  # many findings have the same advice
 
     @classmethod
     def of(cls, manifests: Iterable[Manifest], more: Iterable[str] = ()) -> "Scrubber":
@@ -57,10 +58,13 @@ class Scrubber:
 
     def __call__(self, text: str, spared: Collection[str] = ()) -> str:
         table, size = self._by_start, self._shortest
-        if len(table) <= _FEW and not any(map(text.__contains__, table)):
+        if text in self._harmless or (len(table) <= _FEW and not any(map(text.__contains__, table))):
             return text
+        starts = [at for at in range(len(text) - size + 1) if text[at : at + size] in table]
+        if not starts:
+            self._harmless.add(text)
         parts, done = [], 0
-        for start in [at for at in range(len(text) - size + 1) if text[at : at + size] in table]:
+        for start in starts:
             for length, values in table[text[start : start + size]].items():
                 if (value := text[start : start + length]) in values and value not in spared:
                     if start >= done:

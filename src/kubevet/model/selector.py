@@ -31,6 +31,9 @@ class Requirement(NamedTuple):
             return value is None or value not in self.values
         return self.operator == ("DoesNotExist" if value is None else "Exists")
 
+    def __repr__(self) -> str:
+        return tuple.__repr__(self)  # it serves as a key, and this is quicker than a named tuple's
+
     def __str__(self) -> str:
         values = ",".join(map(str, self.values))
         if self.operator == "In" and len(self.values) == 1:

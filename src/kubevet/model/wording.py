@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 
 _CLOSE = 0.72
+_LONGEST_NAME = 400
 
 
 def nearest(word: str, candidates: Collection[str]) -> str | None:
@@ -52,3 +53,8 @@ def told_apart(names: Iterable[str], pattern: str) -> list[str]:
         seen[name] += 1
         distinct.append(name if seen[name] == 1 else pattern.format(name, seen[name]))
     return distinct
+
+
+def clipped(name: str) -> str:
+    """No valid name or key is this long, and a report should stay small."""
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}..."

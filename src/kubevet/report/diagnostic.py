@@ -4,7 +4,7 @@ from kubevet.model.credentials import shows_credential
 from kubevet.model.finding import Finding
 from kubevet.model.inert import inert
 from kubevet.model.scrubber import Scrubber, field_names
-from kubevet.model.wording import listing
+from kubevet.model.wording import clipped, listing
 from kubevet.report.terminal import WIDTH, Palette, wrapped
 
 
@@ -13,7 +13,7 @@ def subject_of(finding: Finding) -> str:
     subject = finding.subject
     name = subject.resource or subject.instance
     noun = subject.kind or ("" if subject.resource else "package" if subject.instance else "namespace")
-    qualified = "/".join(filter(None, (subject.namespace, name)))
+    qualified = "/".join(map(clipped, filter(None, (subject.namespace, name))))
     return f"{noun} {qualified}".strip() if qualified else ""
 
 

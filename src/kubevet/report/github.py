@@ -1,24 +1,29 @@
 """The report as GitHub Actions workflow commands, which become annotations."""
 
+from kubevet.model.finding import Finding
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RANK
 from kubevet.report.ci import described, file_place, one_line, plain, repository_paths
 from kubevet.report.digest import verdict
+from kubevet.sharing import mapped
 
 _COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
 
 
 def render(report: Report) -> str:
     from_root = repository_paths("GITHUB_WORKSPACE")
-    lines = [f"::error title=kubevet could not complete::{_data(plain(text))}" for text in report.failures]
-    # GitHub shows only the first few annotations of a step.
-    for finding in sorted(report.findings, key=lambda finding: -RANK[finding.severity]):
+
+    def annotation(finding: Finding) -> str:
         where = ""
         if place := file_place(finding.location):
             where = f"file={_property(from_root(place.file))},line={place.line or 1},"
             where += f"col={place.column}," if place.column else ""
         command, message = _COMMANDS[finding.severity], _data(described(finding, report))
-        lines.append(f"::{command} {where}title={_property(finding.rule)}::{message}")
+        return f"::{command} {where}title={_property(finding.rule)}::{message}"
+
+    lines = [f"::error title=kubevet could not complete::{_data(plain(text))}" for text in report.failures]
+    # GitHub shows only the first few annotations of a step.
+    lines += mapped(annotation, sorted(report.findings, key=lambda f: -RANK[f.severity]), report.cores)
     lines += [f"::warning title=kubevet::{_data(plain(text))}" for text in report.notices]
     return "\n".join([*lines, f"{verdict(report)}.\n"])
 

@@ -9,6 +9,7 @@ from kubevet.model.wording import told_apart
 from kubevet.report.ci import file_place, one_line, repository_paths
 from kubevet.report.diagnostic import subject_of
 from kubevet.report.json import dump
+from kubevet.sharing import mapped
 from kubevet.syntax.location import Location
 
 _SEVERITIES = {"error": "major", "warning": "minor", "info": "info"}
@@ -27,18 +28,19 @@ def render(report: Report) -> str:
             "location": {"path": one_line(from_root(place.file)), "lines": {"begin": place.line or 1}},
         }
 
+    def issue_of(finding: Finding) -> Json:
+        place, severity = file_place(finding.location) or fallback, _SEVERITIES[finding.severity]
+        return issue(finding.rule, severity, _sentence(finding), finding.fingerprint, place)
+
     issues = [
         issue("kubevet", "blocker", f"kubevet could not complete: {text}", _digest(text), fallback)
         for text in dict.fromkeys(report.failures)
     ]
+    found = mapped(issue_of, report.findings, report.cores)
     # GitLab shows one issue of a fingerprint, and copies of an object share theirs.
-    fingerprints = told_apart([finding.fingerprint for finding in report.findings], "{}-{}")
-    for finding, fingerprint in zip(report.findings, fingerprints, strict=True):
-        place = file_place(finding.location) or fallback
-        issues.append(
-            issue(finding.rule, _SEVERITIES[finding.severity], _sentence(finding), fingerprint, place)
-        )
-    return dump(issues)
+    for each, name in zip(found, told_apart([each["fingerprint"] for each in found], "{}-{}"), strict=True):
+        each["fingerprint"] = name
+    return dump(issues + found)
 
 
 def _sentence(finding: Finding) -> str:

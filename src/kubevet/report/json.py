@@ -8,8 +8,8 @@ import orjson
 from kubevet.model.finding import Finding
 from kubevet.model.inert import inert_quoted
 from kubevet.model.manifest import Unit
-from kubevet.model.report import FINDINGS_WORTH_A_CORE, Report
-from kubevet.processes import in_slices
+from kubevet.model.report import Report
+from kubevet.sharing import mapped
 
 
 def dump(value: Any) -> str:
@@ -18,12 +18,9 @@ def dump(value: Any) -> str:
 
 def rows_of(findings: Sequence[Finding], row: Callable[[Finding], Any], report: Report) -> orjson.Fragment:
     """A JSON list with one finding a line. Finding their lines is most of the work, so cores share it."""
-
-    def lines(share: Sequence[Finding]) -> bytes:
-        return b",\n    ".join([orjson.dumps(row(finding)) for finding in share])
-
-    body = b",\n    ".join(in_slices(lines, findings, report.cores, FINDINGS_WORTH_A_CORE))
-    return orjson.Fragment(b"[\n    %b\n  ]" % body if body else b"[]")
+    # As text, since orjson's bytes each hold on to a large buffer.
+    rows = mapped(lambda finding: orjson.dumps(row(finding)).decode(), findings, report.cores)
+    return orjson.Fragment("[\n    {}\n  ]".format(",\n    ".join(rows)) if rows else "[]")
 
 
 def render(report: Report) -> str:

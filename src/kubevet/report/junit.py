@@ -11,6 +11,7 @@ from kubevet.model.wording import told_apart
 from kubevet.report.ci import described, one_line, plain
 from kubevet.report.diagnostic import subject_of
 from kubevet.report.digest import verdict
+from kubevet.sharing import mapped
 
 
 class _Case(NamedTuple):
@@ -26,8 +27,11 @@ def render(report: Report) -> str:
     run = [_Case("run", "error", plain(failure), failure, "incomplete") for failure in report.failures]
     notes = plain("\n".join([verdict(report), *report.notices]))
     suites = defaultdict(list, kubevet=run or [_Case("run", "system-out", notes)])
-    for finding in (*report.findings, *report.hidden):
-        suites[finding.rule].append(_case(finding, report))
+    findings = [*report.findings, *report.hidden]
+    for finding, case in zip(
+        findings, mapped(lambda f: _case(f, report), findings, report.cores), strict=True
+    ):
+        suites[finding.rule].append(case)
     totals = _counts([case for cases in suites.values() for case in cases], with_skipped=False)
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<testsuites name="kubevet" {totals}>']
     for rule, cases in suites.items():

@@ -11,7 +11,7 @@ from kubevet.model.finding import Finding
 from kubevet.model.report import Report
 from kubevet.model.rule_info import RuleInfo
 from kubevet.report.ci import one_line, plain, repository_paths
-from kubevet.report.json import dump
+from kubevet.report.json import dump, rows_of
 from kubevet.syntax.location import Location
 from kubevet.version import VERSION
 
@@ -42,7 +42,7 @@ def render(report: Report) -> str:
         },
         "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": [_result(finding, indexes[finding.rule], report, uri_of) for finding in findings],
+        "results": rows_of(findings, lambda f: _result(f, indexes[f.rule], report, uri_of), report),
     }
     return dump(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}

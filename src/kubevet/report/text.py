@@ -1,18 +1,18 @@
 """The report for a person with little time: errors in full, warnings by rule, then the scores."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from functools import partial
 
 from kubevet.model.finding import Finding
 from kubevet.model.inert import inert
-from kubevet.model.report import FINDINGS_WORTH_A_CORE, Report
+from kubevet.model.report import Report
 from kubevet.model.rule_info import RANK
 from kubevet.model.wording import counted, listing
-from kubevet.processes import in_slices
 from kubevet.report.diagnostic import diagnostic, place_lines
 from kubevet.report.digest import hidden_counts, lesser_by_rule, lowest_first, verdict
 from kubevet.report.overlap import without_repeats
 from kubevet.report.terminal import WIDTH, Palette, table, wrapped
+from kubevet.sharing import mapped
 
 _MOST_PACKAGES = 25
 _PLACES_IN_ALL = 18  # shared among the rules, which each get two or three
@@ -23,12 +23,8 @@ def render(report: Report, verbose: bool = False, colour: bool = False) -> str:
     findings = report.findings if verbose else without_repeats(report.findings)
     in_full = [finding for finding in findings if verbose or finding.severity == "error"]
     in_full.sort(key=lambda finding: -RANK[finding.severity])
-
-    def diagnostics(share: Sequence[Finding]) -> list[str]:
-        many = len(report.targets) > 1
-        return ["\n\n".join("\n".join(diagnostic(f, report.scrub, paint, with_targets=many)) for f in share)]
-
-    blocks = in_slices(diagnostics, in_full, report.cores, FINDINGS_WORTH_A_CORE) if in_full else []
+    lines_of = partial(diagnostic, scrub=report.scrub, paint=paint, with_targets=len(report.targets) > 1)
+    blocks = mapped(lambda finding: ["\n".join(lines_of(finding))], in_full, report.cores)
     if not verbose:
         blocks += _groups(findings, report.fail_on, paint)
     blocks += [_packages(report, verbose, paint), _targets(report, verbose), _summary(report, verbose, paint)]

@@ -102,4 +102,5 @@ class Document:
 
     def _may_be_shown(self) -> bool:
         # A fragment that does not say what it is may be the rest of a Secret, or a values file.
-        return says_what_it_is(self.text, "kind") and not may_hold_secret(self.text)
+        has_kind = "kind" in self.value if type(self.value) is dict else says_what_it_is(self.text, "kind")
+        return has_kind and not may_hold_secret(self.text)

@@ -3,16 +3,18 @@
 import re
 
 SECRET_KIND = r"(?i:s[ecrt]{4,6}s?)"  # also as it is misspelt
-_HOLDS_SECRET = (
-    rf"""[Kk]ind["']?\s*:\s*(?:[&!]\S+\s+)?["']?{SECRET_KIND}(?:List)?\b"""
-    r"""|secretGenerator|stringData["']?\s*:"""
-)
+# Apart, each starts with a literal, which a search finds far faster than it tries alternatives.
+_HOLDS_SECRET = [
+    re.compile(rf"""ind(?<=[Kk]ind)["']?\s*:\s*(?:[&!]\S+\s+)?["']?{SECRET_KIND}(?:List)?\b"""),
+    re.compile("secretGenerator"),
+    re.compile(r"""stringData["']?\s*:"""),
+]
 # Comments, also those that JSON does not have, template actions, and the fence of a pasted example.
 _PREAMBLE = r"(?:[ \t]*+(?:(?:#|//|\{\{|---|```).*|/\*(?:[^*]|\*(?!/))*+\*/[ \t]*)?\n)*+"
 
 
 def may_hold_secret(text: str) -> bool:
-    return re.search(_HOLDS_SECRET, text) is not None
+    return any(pattern.search(text) for pattern in _HOLDS_SECRET)
 
 
 def says_what_it_is(text: str, keys: str = "apiVersion|kind") -> bool:

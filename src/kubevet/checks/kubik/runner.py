@@ -12,8 +12,7 @@ from kubevet.model.finding import Fault, Finding
 from kubevet.model.manifest import Manifest
 from kubevet.model.wording import counted
 from kubevet.processes import WorkerDied, in_shares
-
-_WORTH_MORE_CORES = 300  # objects
+from kubevet.sharing import WORTH_A_CORE
 
 
 def _in_child(job: Job) -> Iterator[tuple[int, list[Event]]]:
@@ -31,7 +30,7 @@ def execute(
     targets = [[(data_of(m), m.namespace) for m in cluster.index.manifests] for cluster in clusters]
     tables = clusters[0].graph.reader.tables if clusters else Tables((), ())
     results: dict[int, list[Event]] = {}
-    cores = clusters[0].settings.jobs if sum(map(len, targets)) >= _WORTH_MORE_CORES else 1
+    cores = clusters[0].settings.jobs if sum(map(len, targets)) >= WORTH_A_CORE else 1
     while waiting := [task for task in tasks if task.number not in results]:
         shares = [waiting[start::cores] for start in range(min(cores, len(waiting)))]
         jobs = [Job(share, targets, tables, limits.SCRIPT_SECONDS, limits.SCRIPT_BYTES) for share in shares]

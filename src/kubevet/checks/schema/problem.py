@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from kubevet.model.wording import clipped
 from kubevet.syntax.steps import Steps
 
 # The kinds of problem are the names of their rules.
@@ -38,7 +39,7 @@ class Problem:
     def message(self, *, quote: bool = True) -> str:
         if self.kind == UNKNOWN:
             holder = field_name(self.steps[:-1], 1)
-            return f'unknown field "{self.steps[-1]}"' + (f" in {holder}" if holder else "")
+            return f'unknown field "{clipped(str(self.steps[-1]))}"' + (f" in {holder}" if holder else "")
         if self.on_key:
             return f"the key {shown(self.steps[-1])} in {field_name(self.steps[:-1], 1)} {self.text}"
         message = f"{field_name(self.steps, 2) or 'the document'} {self.text}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from kubevet.checks.schema import api_versions, rules
@@ -19,13 +18,11 @@ from kubevet.model.manifest import Manifest
 from kubevet.model.secrets import may_be_quoted
 from kubevet.model.settings import Settings
 from kubevet.model.wording import counted, did_you_mean
-from kubevet.processes import in_slices
+from kubevet.sharing import Task, tasks_for
 from kubevet.syntax.steps import value_at
 
 if TYPE_CHECKING:
     from kubevet.checks.schema.custom.catalogue import CustomSchemas
-
-_WORTH_A_CORE = 500  # objects
 
 
 class Schemas:
@@ -44,8 +41,17 @@ class Schemas:
 
         return CustomSchemas(self._settings, self._minor)
 
+    def tasks(self, clusters: Iterable[Cluster]) -> list[Task]:
+        """Spare `run` most of its work. Another process says only which objects are valid."""
+
+        def take(case: tuple[Manifest, Shape], is_valid: bool) -> None:
+            if is_valid:
+                self._verdicts[case] = []
+
+        cases = {(m, shape): None for c in clusters for m in c.manifests for shape in self._shapes(m, c)}
+        return tasks_for(list(cases), lambda case: not self._problems(*case), take, len(cases))
+
     def run(self, cluster: Cluster) -> list[Finding]:
-        self._clear_valid([(m, shape) for m in cluster.manifests for shape in self._shapes(m, cluster)])
         findings = []
         for manifest in cluster.manifests:
             if shape := kind_shape(manifest.api_version, manifest.kind, self._minor):
@@ -62,19 +68,6 @@ class Schemas:
             return (shape,)
         is_custom = "." in manifest.group and manifest.group != KUBIK_GROUP
         return self._custom.shapes_for(manifest, cluster) if is_custom else ()
-
-    def _clear_valid(self, cases: list[tuple[Manifest, Shape]]) -> None:
-        """Other cores only say which objects have a problem. Those are few, and are judged again here."""
-        cases = [case for case in cases if case not in self._verdicts]
-        shares = in_slices(
-            lambda share: [bool(self._problems(*case)) for case in share],
-            cases,
-            self._settings.jobs,
-            _WORTH_A_CORE,
-        )
-        for case, has_problem in zip(cases, chain(*shares), strict=True):
-            if not has_problem:
-                self._verdicts[case] = []
 
     def _not_built_in(self, manifest: Manifest, cluster: Cluster) -> Sequence[Problem]:
         """Where the definitions of a kind differ, only what all of them reject is a problem."""
