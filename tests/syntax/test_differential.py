@@ -25,6 +25,17 @@ def damaged_example(random):
     return mutated(random, random.choice(EXAMPLES))
 
 
+def of_signs(random):
+    """What the screen tells apart by counting."""
+    lines = ["".join(random.choices(PIECES, k=random.randint(1, 4))) for _ in range(random.randint(1, 4))]
+    return "".join(f"{random.choice(STARTS)}{line}\n" for line in lines)
+
+
+STARTS = ["a: ", "a: ", "b: ", "? ", ": ", "  ", "- ", "c: |\n  ", "# ", ""]
+PIECES = [
+    *("a", "a", " ", "?", " ? ", ":", ": ", ",", '"', "'", "[", "]", "{", "}", "!", " #"),
+    *("\\/", "\\\\", '"\\/"', '"\\\\/"', '"\\x3f"', "1.0", "0.5", "v2.0,", "1e3", "1.5e+3", "00.5"),
+]
 EXAMPLES = [
     text
     for path in sorted(REPOSITORY.glob("examples/shop/*.yaml"))
@@ -42,6 +53,11 @@ def test_the_fast_reader_refuses_or_agrees(texts):
     assert sum(map(compare_readers, texts)) > COUNT / 5
 
 
+def test_signs_in_text_are_told_from_syntax():
+    random = Random(SEED)
+    assert sum(compare_readers(of_signs(random)) for _ in range(10 * COUNT)) > COUNT / 2
+
+
 def test_every_path_has_its_true_place(texts):
     assert sum(map(compare_marks, texts)) > COUNT
 
@@ -51,6 +67,7 @@ def test_every_path_has_its_true_place(texts):
     [
         *EXAMPLES,
         "rule: self.a != 1 || !has(self.b)\n",
+        'rule: \'has(self.a)\n  ? 1 : 0\'\npattern: ^a\\/b$\nnote: "since v2.0, or 1e3, as 0.5"\nle: "0.5"\n',
         "nullable: true\ndescription: one of {a} or null\n",
         "ratio: 0.5\nlabels: {a: b, c: d}\n",
         "# see: this\na: b # and: this\n",

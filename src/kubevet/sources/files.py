@@ -10,7 +10,7 @@ from kubevet.model.rule_info import RuleInfo
 from kubevet.sources import rules
 from kubevet.syntax.document import Document
 from kubevet.syntax.location import Location
-from kubevet.syntax.sniffing import says_what_it_is
+from kubevet.syntax.sniffing import may_have_anchor, says_what_it_is
 from kubevet.syntax.stream import decode, read_documents
 
 
@@ -45,7 +45,7 @@ def refuse_endless(status: os.stat_result, *, allow_pipe: bool = False) -> None:
 
 def may_have_aliases(text: str) -> bool:
     """Only such text is worth parsing before a renderer does, which would expand them without bound."""
-    return "&" in text and "*" in text
+    return "*" in text and may_have_anchor(text)
 
 
 def read_stdin() -> bytes:

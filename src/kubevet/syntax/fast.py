@@ -11,31 +11,40 @@ import ryaml
 
 from kubevet import limits
 from kubevet.syntax.scalars import resolve
+from kubevet.syntax.sniffing import may_have_anchor
 
 REFUSED: Any = object()
 
 # The substring test is far cheaper than its pattern, so it goes first.
 _HAZARDS = [
-    ("&", re.compile(r"&(?<![^\s\[{,:]&)[\w-]")),  # an anchor, so perhaps a bomb
     ("!", re.compile(r"!(?<![^\s\[{,:]!)[!<]")),  # a standard tag; others are found afterwards
     ("<", re.compile(r"<<\s*:")),
-    ("\\", re.compile(r"\\(?:/|[xuU]0*(?:3[aA]|21))")),  # refused by kubectl, or a hidden : or !
-    ("?", re.compile(r"\?(?<![^\s\[{,]\?)(?<![\w)] \?)\s")),  # an explicit key, but not CEL's a ? b : c
-    ("?", re.compile(r"[\[{](?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}?]*+\?)")),  # a ? in flow style
-    ("- - ", re.compile("- - - - ")),
+    ("\\", re.compile(r"\\[xuU]0*(?i:3a|21|3f|5c|2f)")),  # hides a sign that is counted below
+    *(
+        ("?", re.compile(rf"\{sign}(?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}}?]*+\?)")) for sign in "[{"
+    ),  # in flow
+    ("?", re.compile(r"\?[ \t]+[-?:][ \t]")),  # nesting that needs no indentation
+    ("- ", re.compile(r"- ++- ++- ++- ")),
 ]
+_OPENING = re.compile(r"[\[{](?<![^\s\[{,:?].)(?![\]}])")  # unlike most brackets of a regular expression
 _ODD_LINE_ENDS = "\x85\u2028\u2029\ufeff"
 _MOST_BRACKETS = 1000
 _TOO_INDENTED = " " * 2 * limits.NESTING
 _ORJSON_DEPTH = 254
 # Text to ryaml that may be a number or a boolean to Go.
 _DOUBTFUL_TEXT = re.compile(rb'"([yYnN]|[-+.0-9][-+.0-9a-fA-FxXoO_]*)"')
+_PLAIN_NUMBER = re.compile(rb"[1-9]\d{0,17}|\d{1,17}\.\d+")
 # The ends of real numbers. Each starts with a literal, which a search finds far faster than a class.
 _FRACTION = re.compile(rb"\.(?<=\d\.)(\d++)[,\]}]")
 _EXPONENT = re.compile(rb"e(?<=\de)[-+]?\d++[,\]}]")
+_WHOLE_OR_EXTREME = re.compile(rb"[:,\[]-?\d++(?:\.0|(?:\.\d++)?e[-+]?\d++)[,\]}]")
 _SPACED_FRACTION = re.compile(r"\.\d*_")
 _NULL = re.compile(rb"null(?<=[:,\[]null)[,\]}]")
-_TAG = re.compile(r"!(?<![^\s\[{,:]!)")
+_SIGNS = [
+    ("!", b"!", re.compile(r"!(?<![^\s\[{,:]!)")),  # a tag
+    ("?", b"?", re.compile(r"\?(?<![^\s\[{,]\?)\s")),  # an explicit key, which needs no colon
+    ("\\/", b"\\\\/", re.compile('"')),  # an escape that kubectl refuses
+]
 _NOT_FINITE = re.compile(r"\.(?:inf|Inf|INF|nan|NaN|NAN|[\d_]*[eE][-+]\d\d\d)")
 _FLOW_MAPPING = re.compile(r"\{(?<![^\s\[{,:]\{)(?!\})")
 # The first `a` of {a, a: 1}, which leaves neither a null nor a colon behind.
@@ -62,18 +71,15 @@ def read(text: str) -> Any:
         encoded = orjson.dumps([padded], option=orjson.OPT_PASSTHROUGH_DATETIME | orjson.OPT_STRICT_INTEGER)
     except Exception:
         return REFUSED
-    if _misreads_scalar(text, encoded) or _may_hide_duplicate(text, encoded):
-        return REFUSED
-    # A tag is missing from the value, unlike the ! of a script or of a CEL rule.
-    if "!" in text and text.count("!") != encoded.count(b"!") and _TAG.search(text):
+    if _misreads_scalar(text, encoded) or _may_hide_duplicate(text, encoded) or _has_lost_sign(text, encoded):
         return REFUSED
     return value
 
 
 def _is_hazardous(text: str) -> bool:
-    if len(text) > _MOST_BRACKETS and (
-        text.count("[") + text.count("{") - text.count("{}") > _MOST_BRACKETS or _TOO_INDENTED in text
-    ):
+    if may_have_anchor(text):
+        return True  # so perhaps a bomb
+    if len(text) > _MOST_BRACKETS and (_TOO_INDENTED in text or _may_nest_deeply(text)):
         return True
     for sign, pattern in _HAZARDS:
         if sign in text and pattern.search(text):
@@ -81,9 +87,21 @@ def _is_hazardous(text: str) -> bool:
     return not text.isascii() and any(end in text for end in _ODD_LINE_ENDS)
 
 
+def _may_nest_deeply(text: str) -> bool:
+    return text.count("[") + text.count("{") > _MOST_BRACKETS and len(_OPENING.findall(text)) > _MOST_BRACKETS
+
+
+def _has_lost_sign(text: str, encoded: bytes) -> bool:
+    """A sign that is syntax is missing from the value, unlike the same sign in a script or a CEL rule."""
+    for sign, in_json, as_syntax in _SIGNS:
+        if sign[0] in text and text.count(sign) != encoded.count(in_json) and as_syntax.search(text):
+            return True
+    return False
+
+
 def _misreads_scalar(text: str, encoded: bytes) -> bool:
     for found in set(_DOUBTFUL_TEXT.findall(encoded)):
-        if found.isdigit() and len(found) < 19 and not found.startswith(b"0"):
+        if _PLAIN_NUMBER.fullmatch(found):
             continue  # ryaml would have made a number of it, had it not been quoted
         word = found.decode()
         if type(resolve(word)) is not str and _stands_unquoted(word, text):
@@ -94,9 +112,9 @@ def _misreads_scalar(text: str, encoded: bytes) -> bool:
         and (_NOT_FINITE.search(text) or _FLOW_MAPPING.search(text))
     ):
         return True  # orjson writes infinity as null, and `{a}` has a key without a colon
-    if (fractions := _FRACTION.findall(encoded)) and (b"0" in fractions or _SPACED_FRACTION.search(text)):
+    if (fractions := _FRACTION.findall(encoded)) and _SPACED_FRACTION.search(text):
         return True
-    return _EXPONENT.search(encoded) is not None
+    return bool((b"0" in fractions or _EXPONENT.search(encoded)) and _WHOLE_OR_EXTREME.search(encoded))
 
 
 def _stands_unquoted(word: str, text: str) -> bool:

@@ -9,8 +9,13 @@ _HOLDS_SECRET = [
     re.compile("secretGenerator"),
     re.compile(r"""stringData["']?\s*:"""),
 ]
+_ANCHOR = re.compile(r"&(?<![^\s\[{,:]&)[\w-]")
 # Comments, also those that JSON does not have, template actions, and the fence of a pasted example.
 _PREAMBLE = r"(?:[ \t]*+(?:(?:#|//|\{\{|---|```).*|/\*(?:[^*]|\*(?!/))*+\*/[ \t]*)?\n)*+"
+
+
+def may_have_anchor(text: str) -> bool:
+    return "&" in text and _ANCHOR.search(text) is not None
 
 
 def may_hold_secret(text: str) -> bool:

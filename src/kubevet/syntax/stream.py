@@ -6,12 +6,12 @@ import re
 from kubevet.syntax import json_text
 from kubevet.syntax.document import Document
 from kubevet.syntax.parsed import SyntaxFault
+from kubevet.syntax.sniffing import may_have_anchor
 
 _SEPARATOR = re.compile(r"\n---(.*)")
 _PLAIN_LIST = re.compile(r"^kind: *List *$", re.MULTILINE)
 _ITEMS = re.compile(r"^items: *\n(?: *(?:#.*)?\n)*(?=( *)- )", re.MULTILINE)
 _AFTER_ITEMS = re.compile(r"\n(?![\s#]|-\s)")
-_ANCHOR = re.compile(r"&(?<=[\s\[{,]&)[\w-]")
 
 
 def decode(content: bytes) -> str:
@@ -81,7 +81,7 @@ def split_yaml(file: str, text: str) -> list[Document]:
 def _list_items(file: str, text: str, line: int) -> list[Document]:
     """An export of a whole cluster is one List. Its items are parsed and searched one by one."""
     items = "kind: List" in text and _PLAIN_LIST.search(text) and _ITEMS.search(text)
-    if not items or _ANCHOR.search(text):
+    if not items or may_have_anchor(text):
         return [Document(file, text, line)]
     after = _AFTER_ITEMS.search(text, items.end())
     end = after.start() if after else len(text)
