@@ -19,7 +19,7 @@ REFUSED: Any = object()
 _HAZARDS = [
     ("!", re.compile(r"!(?<![^\s\[{,:]!)[!<]")),  # a standard tag; others are found afterwards
     ("<", re.compile(r"<<\s*:")),
-    ("\\", re.compile(r"\\[xuU]0*(?i:3a|21|3f|5c|2f)")),  # hides a sign that is counted below
+    ("\\", re.compile(r"\\(?:[xuU]0*(?i:3a|21|3f|5c|2f)|\\\\/)")),  # hides a sign that is counted below
     *(
         ("?", re.compile(rf"\{sign}(?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}}?]*+\?)")) for sign in "[{"
     ),  # in flow
