@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import random
 import shlex
 import statistics
 import subprocess
@@ -32,11 +33,12 @@ def measure(command: list[str], folder: Path) -> tuple[float, float, float]:
 
 
 def compare(title: str, commands: dict[str, list[str]], folder: Path, rounds: int) -> None:
-    runs = [[measure(command, folder) for command in commands.values()] for _ in range(rounds)]
-    medians = {
-        name: [statistics.median(values) for values in zip(*own, strict=True)]
-        for name, own in zip(commands, zip(*runs, strict=True), strict=True)
-    }
+    runs: dict[str, list[tuple[float, float, float]]] = {name: [] for name in commands}
+    for number in range(rounds):
+        # Whatever follows a large program finds the caches cold, so the order changes.
+        for name in random.Random(number).sample(list(commands), len(commands)):
+            runs[name].append(measure(commands[name], folder))
+    medians = {name: list(map(statistics.median, zip(*own, strict=True))) for name, own in runs.items()}
     print(f"\n{title}, median of {rounds}")
     for name, (wall, cpu, memory) in medians.items():
         others = [peer for peer in medians if name.startswith("kubevet") and not peer.startswith("kubevet")]

@@ -3,7 +3,6 @@
 import os
 import re
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from kubevet.cli import console
@@ -59,7 +58,8 @@ def write_all(
         elif file not in refusals:
             content = render(report, format, verbose=verbose).encode(errors="backslashreplace")
             try:
-                Path(file).write_bytes(content)
+                with open(file, "wb") as stream:
+                    stream.write(content)
             except OSError as error:
                 report.failures.append(f"cannot write {file}: {error.strerror}")
 
@@ -81,7 +81,8 @@ def _looks_like_input(file: str) -> bool:
     """Also what only Helm or Kustomize reads, and what a run that stopped early never came to."""
     suffix = os.path.splitext(os.path.realpath(file))[1].lower()
     if suffix == ".json":
-        return bool(re.search(rb'"apiVersion"\s*:', Path(file).read_bytes()))
+        with open(file, "rb") as stream:
+            return bool(re.search(rb'"apiVersion"\s*:', stream.read()))
     return suffix in (".yaml", ".yml", ".tpl", ".py")
 
 

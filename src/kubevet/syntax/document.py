@@ -3,17 +3,14 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from kubevet.syntax import fast, json_text
+from kubevet.syntax import exact, fast, json_text
 from kubevet.syntax.block_marks import BlockMarks
 from kubevet.syntax.location import Location
 from kubevet.syntax.parsed import Duplicate, Mark, SyntaxFault
 from kubevet.syntax.sniffing import may_hold_secret, says_what_it_is
 from kubevet.syntax.steps import Steps, value_at, written_part
-
-if TYPE_CHECKING:
-    from kubevet.syntax.exact import Built
 
 _LONG_TEXT = 20_000
 
@@ -46,15 +43,10 @@ class Document:
         if self.value is fast.REFUSED:
             self.style = "exact"
             try:
-                self.value, _, self.duplicates = self._built()
+                self.value, _, self.duplicates = exact.build(self.text)
             except SyntaxFault as fault:
                 self.value, self.fault = None, fault.with_traceback(None)
         return self
-
-    def _built(self) -> "Built":
-        from kubevet.syntax import exact  # PyYAML is slow to import, and most runs never need it
-
-        return exact.build(self.text)
 
     def locate(self, steps: Steps, *, on_key: bool = False) -> Location:
         """The place of a field, or of its nearest written parent.
@@ -77,7 +69,7 @@ class Document:
             if found := self._marks.find(steps):
                 return found[0], found[1]
         if self._tree is None:
-            self._tree = self._built().mark
+            self._tree = exact.build(self.text).mark
         mark = self._tree
         for step in steps:
             try:
