@@ -27,6 +27,16 @@ def blocks(page, language):
     )
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE | re.DOTALL)
+
+
+def anchors(page):
+    """The names that GitHub gives to the page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def test_generated_files_are_fresh():
     done = generate("--check")
     assert done.returncode == 0, done.stderr
@@ -80,6 +90,10 @@ def test_the_manual_has_every_command_option_and_key():
 
 
 def test_links_lead_to_files():
-    for page in PAGES:
-        for target in re.findall(r"\]\(([^):#]+)[)#]", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)
+    broken = []
+    for page in [*PAGES, *sorted(DOCS.glob("rules/*.md"))]:
+        for target, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]+))?\)", prose(page)):
+            file = page.parent / target if target else page
+            if not file.exists() or (anchor and anchor not in anchors(file)):
+                broken.append((page.name, target, anchor))
+    assert broken == []
