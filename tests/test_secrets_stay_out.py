@@ -177,13 +177,14 @@ def test_secrets_in_rule_messages_and_flux_variables(project):
             "app/a.yaml": [
                 deployment(spec={"replicas": "${A}"}, container={"env": env, "image": "${C}"}),
                 pod("broken", container={"image": "${B}"}),
+                deployment("${A}-named", namespace="${C}"),
             ],
             **marked(chart("charts/fail", {"a.yaml": TEMPLATES["fail"]}, "password: MARK\n"), LONG, "long"),
         }
     )
     outputs = all_outputs(project, "Api('apps').Kind('Deployment')")
     assert not leaks(outputs, [LONG, "Older-Zq7-value"])
-    assert outputs["check json"].count("told ") == 2 and "[redacted]" in outputs["query yaml"]
+    assert outputs["check json"].count("told ") == 2 and "${A}-named" in outputs["query yaml"]
     assert "crashed" in outputs["check stderr"] and "crashed" in outputs["test"] + outputs["test stderr"]
 
 

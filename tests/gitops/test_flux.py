@@ -75,7 +75,7 @@ def test_the_forms_of_substitution(project):
     )
     run = project.check(".")
     said = {finding["resource"]: finding["message"] for finding in run.where("schema.*", severity="error")}
-    assert set(said) == {"secret", *(f"f{n}" for n in range(len(forms)))}
+    assert set(said) == {f"f{n}" for n in range(len(forms))}
     for n, result in enumerate(forms.values()):
         assert f"={result}=" in said[f"f{n}"]
     assert "hunter2" not in run.stdout

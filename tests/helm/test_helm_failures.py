@@ -91,3 +91,9 @@ def test_a_failing_template_is_quoted_unless_it_holds_a_secret(project):
         project.write(chart(note[0], {"a.yaml": template.replace("KIND", kind).replace("NOTE", note)}))
     text = project.run("check").stdout
     assert ("shown{{" in text, "hidden{{" in text) == (True, False)
+
+
+def test_values_in_utf_16_render_or_are_named(project):
+    project.write({**chart("web", {"a.yaml": faulty("a")}), "web/values.yaml": "a: b\n".encode("utf-16")})
+    check = project.check()  # Helm 3 reads them, and Helm 4 does not
+    assert check.summary["objects"] == 1 or check.where(message="*UTF-16*", file="web/values.yaml")

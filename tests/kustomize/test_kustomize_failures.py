@@ -42,6 +42,11 @@ FAILURES = {
         "*/a/b*",
     ),
     "field": ("resources: [a.yaml]\nnamePrefx: a\n", PLAIN, "", "kustomization", 2, "*namePrefx*"),
+    "kind": ("kind: kustomization\nresources: [a.yaml]\n", PLAIN, "", "kustomization", 1, "kind should be*"),
+    "unnamed": (
+        "resources: [a.yaml]\npatches:\n- patch: '{kind: Secret, stringData: {a: hunter2}}'\n",
+        *(PLAIN, "", "kustomization", 1, "a patch is neither*operations"),
+    ),
     "outside": ("resources:\n- ../field/a.yaml\n", "", "", "kustomization", 2, "*outside*"),
     "literal": (
         GENERATOR + "  literals: [a=hunter2-hunter2, hunter2]\n",

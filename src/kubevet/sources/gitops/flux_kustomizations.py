@@ -2,7 +2,7 @@
 
 import os
 
-from kubevet.model.fields import mapping, records, sequence, text, texts
+from kubevet.model.fields import mapping, records, sequence, text
 from kubevet.model.manifest import Manifest
 from kubevet.sources.files import Unreadable, read_text
 from kubevet.sources.folders import ancestors
@@ -30,7 +30,7 @@ def kustomization_requests(manifest: Manifest, around: Surroundings) -> list[Req
         overlay = _overlay(manifest, folder, repository)
     except Unfollowable as reason:
         return [request._replace(steps=reason.steps, doubt=str(reason))]
-    variables, secrets = _variables(manifest, around)
+    variables = _variables(manifest, around)
     roots, files = ([folder], []) if around.whole.tree.at(folder) else _contents(folder, repository)
     place = manifest.origin.locate(_PATH)
     plans: list[Plan]
@@ -44,7 +44,7 @@ def kustomization_requests(manifest: Manifest, around: Surroundings) -> list[Req
     listed = (path for layer in around.whole.tree.closure(roots) for path in layer.included)
     if source.is_copy and not all(map(os.path.exists, listed)):
         request = request._replace(doubt="its source is a copy whose folders may lie otherwise")
-    return [request._replace(plan=plan, secrets=secrets) for plan in plans]
+    return [request._replace(plan=plan) for plan in plans]
 
 
 def _overlay(manifest: Manifest, folder: str, repository: Repository) -> Overlay:
@@ -70,21 +70,20 @@ def _overlay(manifest: Manifest, folder: str, repository: Repository) -> Overlay
     return overlay
 
 
-def _variables(manifest: Manifest, around: Surroundings) -> tuple[Variables | None, list[str]]:
-    """The substitution, and those of its values that come from Secrets."""
+def _variables(manifest: Manifest, around: Surroundings) -> Variables | None:
     post_build = mapping(manifest.spec, "postBuild")
-    variables, secrets = Variables({}, is_complete=True), []
+    variables = Variables({}, is_complete=True)
     for _, reference in records(post_build.get("substituteFrom")):
         holder = around.find(text(reference.get("kind")), manifest.namespace, text(reference.get("name")))
         if holder:
             entries = {key: value and value.replace("\n", "") for key, value in entries_of(holder).items()}
-            variables.values |= entries
-            secrets += texts(list(entries.values())) if holder.kind == "Secret" else []
+            # A Secret's value stays unknown, or it could come out as part of any name or message.
+            variables.values |= dict.fromkeys(entries) if holder.kind == "Secret" else entries
         elif reference.get("optional") is not True:
             variables.is_complete = False
     for key, value in mapping(post_build, "substitute").items():
         variables.values[key] = value.replace("\n", "") if type(value) is str else None
-    return variables if post_build else None, secrets
+    return variables if post_build else None
 
 
 def _contents(folder: str, repository: Repository) -> tuple[list[str], list[str]]:

@@ -24,7 +24,7 @@ _CASES: dict[str, Callable[[str], str]] = {
 
 @dataclass
 class Variables:
-    values: dict[str, str | None]  # None is set, but encrypted
+    values: dict[str, str | None]  # None is set, but secret
     is_complete: bool  # no other variable can be set, so that defaults hold
 
     def __call__(self, document: str) -> str:

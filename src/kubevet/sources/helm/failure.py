@@ -117,6 +117,12 @@ def _in_values(said: str, workspace: Workspace, layers: Layers) -> _Explained:
     else:
         return None
     for document in documents:
+        if "\0" in document.text[:4]:
+            return (
+                "this Helm does not read UTF-16; save the file as UTF-8",
+                Location(document.file, 1, 1),
+                None,
+            )
         if fault := document.fault:
             return (
                 f"this is not valid YAML: {fault.message}",

@@ -156,6 +156,14 @@ def _short(error: str, output: Output, tree: Kustomizations, hidden: list[str]) 
         r"no resource matches strategic merge patch .*no matches for Id", "this patch matches no", message
     )
     message = re.sub(r"literal sources \[.*\]: ", "", message, flags=re.DOTALL)
+    # These lead up to the cause, or follow it, and quote whole patches.
+    message = re.sub(r"Failed to read kustomization file under .*:\n", "", message)
+    message = re.sub(
+        r"(?s)trouble configuring builtin \w+ with config: `.*\n`: | from \[patch: .*", "", message
+    )
+    message = message.replace(
+        "unable to parse SM or JSON patch", "a patch is neither a named object nor a list of operations"
+    )
     # A file is tried as a folder too, and that second complaint says nothing.
     message = re.sub(r"': (?:must build at directory|got file)[^\n]*", "", message)
     message = _CHAIN.sub("", message).strip().partition("\n")[0].replace('\\"', '"')
