@@ -76,3 +76,10 @@ def test_the_shop_example_has_four_warnings_at_their_lines():
         ("warning", "security.noLatestTag", "worker"): "image: registry.example.com/shop/worker:latest",
         ("warning", "security.readOnlyRootfs", "postgres"): "securityContext:",
     }
+
+
+def test_a_selection_that_misses_is_pointed_out(project):
+    project.write({"apps/a.yaml": deployment(namespace="shop")})
+    said = project.run("check", "--namespaces", "shop", "shpo", "--skip-rules", "security", "apps").stderr
+    assert 'no object is in the namespace "shpo"' in said and '"shop"' not in said
+    assert 'no rule matches "apps"; if that is a path' in said

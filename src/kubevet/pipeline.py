@@ -1,6 +1,7 @@
 """One run: from paths, through the checks and the policy, to the report."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from kubevet.catalogue import ALWAYS_ON_RULES, TeamRules
@@ -67,18 +68,26 @@ def _check(run: Run) -> Report:
     scorecard = Scorecard(rules.scorecard, severities, has_many_targets=len(run.clusters) > 1)
     schemas, references = Schemas(settings), References(run.clusters, run.inputs.unchosen)
     tasks = [*references.tasks, *schemas.tasks(run.clusters)]
-    with in_background(tasks, settings.jobs, len(run.inputs.manifests)) as finish:
-        if not all(rule.is_built_in for rule in rules.scorecard):
-            finish()  # a team's rule may change the objects
-        scored = [scorecard.run(cluster) for cluster in run.clusters]
+    scored = cache(lambda: [scorecard.run(cluster) for cluster in run.clusters])
+    with in_background(tasks, settings.jobs, len(run.inputs.manifests)):
+        if all(rule.is_built_in for rule in rules.scorecard):  # a team's rule may change objects, so it waits
+            scored()
     by_target = _validity(run, schemas, severities)
     kubik_rules, scripted = _run_kubik(run, rules.kubik_documents, severities, report)
-    for cluster, of_scripts, of_scorecard in zip(run.clusters, scripted, scored, strict=True):
+    for cluster, of_scripts, of_scorecard in zip(run.clusters, scripted, scored(), strict=True):
         by_target[cluster.target.name] += (
             graded(of_scripts + references.findings[cluster], severities) + of_scorecard
         )
     known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
     report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
+    homes = (
+        {manifest.home for cluster in run.clusters for manifest in cluster.manifests}
+        if settings.namespaces
+        else ()
+    )
+    report.notices += [
+        f'no object is in the namespace "{name}"' for name in settings.namespaces if name not in homes
+    ]
     left_out = {rule.name for rule in known if not is_selected(rule, settings)}
     report.has_run = lambda name: name not in left_out
     report.scores = lowest_scores(scorecard.scores)

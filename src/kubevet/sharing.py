@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from kubevet.processes import can_fork, in_shares
@@ -23,8 +23,8 @@ class Task(NamedTuple):
 
 
 @contextmanager
-def in_background(tasks: Sequence[Task], cores: int, amount: int) -> Iterator[Callable[[], None]]:
-    """Helpers start on the tasks. This process joins in after the block, or when it calls what it is given.
+def in_background(tasks: Sequence[Task], cores: int, amount: int) -> Iterator[None]:
+    """Helpers start on the tasks. This process joins in after the block.
 
     Results are taken in the order of the tasks. `amount` says how much work there is, in objects.
     """
@@ -32,7 +32,7 @@ def in_background(tasks: Sequence[Task], cores: int, amount: int) -> Iterator[Ca
     if helpers < 1 or not can_fork():
         for task in tasks:
             task.take(task.work())
-        yield lambda: None
+        yield
         return
 
     # A pipe is the queue: whoever reads a ticket has those tasks. Each helper starts with one of its own.
@@ -50,22 +50,17 @@ def in_background(tasks: Sequence[Task], cores: int, amount: int) -> Iterator[Ca
             yield results  # all at once, since a helper would wait on its pipe while this process is busy
 
         with in_shares(work, (bytes([number]) for number in range(helpers))) as workers:
-
-            @cache
-            def finish() -> None:
-                [results] = work(b"")
-                for [theirs] in workers:
-                    results |= theirs
-                for number, task in enumerate(tasks):
-                    task.take(results.pop(number))
-
-            yield finish
-            finish()
+            yield
+            [results] = work(b"")
+            for [theirs] in workers:
+                results |= theirs
+    for number, task in enumerate(tasks):
+        task.take(results.pop(number))
 
 
 def share(tasks: Sequence[Task], cores: int, amount: int) -> None:
-    with in_background(tasks, cores, amount) as finish:
-        finish()
+    with in_background(tasks, cores, amount):
+        pass
 
 
 def tasks_for(

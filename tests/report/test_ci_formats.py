@@ -204,3 +204,10 @@ def test_no_input_is_overwritten(project, paths):
     assert (run.code, run.stderr.count("it is an input")) == (2, len(before))
     assert {file: (project / file).read_bytes() for file in before} == before
     assert "Incomplete" in (project / "r.md").read_text()
+
+
+def test_a_baseline_that_is_not_in_use_is_not_overwritten(project):
+    project.write({"a.yaml": deployment()}).run("check", "--baseline", "known.json", "--update-baseline")
+    before = (project / "known.json").read_bytes()
+    assert project.run("check", "-o", "known.json").code == 2
+    assert (project / "known.json").read_bytes() == before

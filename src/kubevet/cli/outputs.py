@@ -82,7 +82,7 @@ def _looks_like_input(file: str) -> bool:
     suffix = os.path.splitext(os.path.realpath(file))[1].lower()
     if suffix == ".json":
         with open(file, "rb") as stream:
-            return bool(re.search(rb'"apiVersion"\s*:', stream.read()))
+            return bool(re.search(rb'"(?:apiVersion|kubevetBaseline)"\s*:', stream.read()))
     return suffix in (".yaml", ".yml", ".tpl", ".py")
 
 

@@ -1,5 +1,6 @@
 """Which rules a run is limited to, by name and by category."""
 
+import os
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
 
@@ -38,6 +39,8 @@ def unmatched(known: Sequence[RuleInfo], settings: Settings) -> Iterator[str]:
     for pattern in (*settings.only_rules, *settings.skip_rules):
         if not any(names_rule(pattern, rule) for rule in known):
             advice = did_you_mean(pattern, [rule.name for rule in known]) or "`kubevet rules` lists them"
+            if os.path.lexists(settings.absolute(pattern)):
+                advice = "if that is a path to check, put it before the option"
             message = f'no rule matches "{pattern}"; {advice}'
             if pattern in settings.only_rules:
                 raise UsageError(message)

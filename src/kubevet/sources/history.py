@@ -60,7 +60,7 @@ def _commit(reference: str, top: str) -> str:
     try:
         return _git(top, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
     except tools.ToolError:
-        raise tools.ToolError("git knows no such commit; a shallow clone must fetch it first") from None
+        raise tools.ToolError("git knows no such commit; if this clone is shallow, fetch it first") from None
 
 
 def _fill(copy: str, top: str, commit: str, index: str) -> None:
