@@ -3,6 +3,7 @@ import json
 import pytest
 
 import kubevet
+from support.manifests import deployment
 from support.project import REPOSITORY, Project
 
 
