@@ -2,11 +2,11 @@
 
 import copy
 import subprocess
-import threading
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from http.server import SimpleHTTPRequestHandler
 
 from support.gitops import CHART, REMOTE, application, helm_release, kustomization, source
+from support.loopback import serving
 from support.manifests import config_map, manifest
 
 
@@ -14,11 +14,8 @@ def test_a_remote_chart_is_rendered_with_fetch(project, helm):
     project.write(CHART)
     for command in (["package", "chart", "-d", "site"], ["repo", "index", "site"]):
         subprocess.run([helm, *command], cwd=project.root, check=True, capture_output=True)
-    with HTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=project / "site")
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        url, values = f"http://127.0.0.1:{server.server_port}", {"replicas": "many"}
+    with serving(partial(SimpleHTTPRequestHandler, directory=project / "site")) as server:
+        url, values = server.url, {"replicas": "many"}
         chart = {"chart": "web", "version": "1.x", "sourceRef": {"kind": "HelmRepository", "name": "site"}}
         argo = {"repoURL": url, "chart": "web", "targetRevision": "1.0.0", "helm": {"valuesObject": values}}
         repository = source("site", url, "HelmRepository", "shop")
@@ -26,7 +23,6 @@ def test_a_remote_chart_is_rendered_with_fetch(project, helm):
             {"a.yaml": [repository, helm_release("flux", chart, values=values), application("argo", argo)]}
         )
         offline, fetched = project.check("a.yaml"), project.check("a.yaml", "--fetch")
-        server.shutdown()
     assert {f["resource"] for f in offline.where("input.notFollowed")} == {"flux", "argo"}
     assert {f["resource"] for f in fetched.where("schema.*", severity="error")} == {"flux", "argo"}
     assert not fetched.where("input.*")

@@ -2,12 +2,12 @@
 
 import hashlib
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from support.charts import chart, faulty, packaged, places
+from support.loopback import serving
 
 ARCHIVE = packaged("db", {"a.yaml": faulty("{{ .Release.Name }}-{{ .Chart.Name }}")})
 METADATA = {"apiVersion": "v2", "name": "db", "version": "1.0.0"}
@@ -56,11 +56,8 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.asked, running.host = [], f"127.0.0.1:{running.server_port}"
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+    with serving(Handler) as running:
         yield running
-        running.shutdown()
 
 
 def test_dependencies_come_only_with_fetch(project, server):

@@ -1,12 +1,12 @@
 """A local chart under `helmCharts` whose values schema is partly remote."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
 from support.charts import chart, faulty, places
+from support.loopback import serving
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -19,11 +19,8 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server():
-    with HTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.asked, running.url = [], f"http://127.0.0.1:{running.server_port}"
-        threading.Thread(target=running.serve_forever, args=(0.01,), daemon=True).start()
+    with serving(Handler) as running:
         yield running
-        running.shutdown()
 
 
 def test_it_is_downloaded_only_with_fetch(project, server, helm, kustomize):

@@ -1,11 +1,11 @@
 """Builds that fail, that need the network, or that use Helm."""
 
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
+from support.loopback import serving
 from support.manifests import config_map, to_yaml
 
 pytestmark = pytest.mark.usefixtures("kustomize")
@@ -79,13 +79,9 @@ def server():
             self.end_headers()
             self.wfile.write(served.files.get(self.path, b""))
 
-    served = HTTPServer(("127.0.0.1", 0), Handler)
-    served.asked, served.files = [], {"/a.yaml": PLAIN.encode()}
-    served.url = f"http://127.0.0.1:{served.server_port}"
-    threading.Thread(target=served.serve_forever, args=(0.01,), daemon=True).start()
-    yield served
-    served.shutdown()
-    served.server_close()
+    with serving(Handler) as served:
+        served.files = {"/a.yaml": PLAIN.encode()}
+        yield served
 
 
 def test_a_failure_is_short_and_at_its_cause(project):
