@@ -18,7 +18,7 @@ from kubevet.policy.config import load_settings
 from kubevet.policy.findings import graded, in_reading_order, scrub_messages
 from kubevet.policy.ignores import Ignores
 from kubevet.policy.merging import lowest_scores, merged
-from kubevet.policy.selection import is_selected, unmatched
+from kubevet.policy.selection import empty_namespaces, is_selected, unmatched
 from kubevet.policy.severity import Severities
 from kubevet.processes import collection_paused
 from kubevet.run import Paths, Run
@@ -80,14 +80,7 @@ def _check(run: Run) -> Report:
         )
     known = [*ALWAYS_ON_RULES, *rules.scorecard, *kubik_rules]
     report.notices += [*unmatched(known, settings), *severities.unknown_rules([rule.name for rule in known])]
-    homes = (
-        {manifest.home for cluster in run.clusters for manifest in cluster.manifests}
-        if settings.namespaces
-        else ()
-    )
-    report.notices += [
-        f'no object is in the namespace "{name}"' for name in settings.namespaces if name not in homes
-    ]
+    report.notices += empty_namespaces((m for cluster in run.clusters for m in cluster.manifests), settings)
     left_out = {rule.name for rule in known if not is_selected(rule, settings)}
     report.has_run = lambda name: name not in left_out
     report.scores = lowest_scores(scorecard.scores)

@@ -1,10 +1,11 @@
-"""Which rules a run is limited to, by name and by category."""
+"""What a run is limited to: rules by name and by category, and namespaces."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from kubevet.errors import UsageError
+from kubevet.model.manifest import Manifest
 from kubevet.model.rule_info import RuleInfo
 from kubevet.model.settings import Settings
 from kubevet.model.wording import did_you_mean
@@ -48,3 +49,9 @@ def unmatched(known: Sequence[RuleInfo], settings: Settings) -> Iterator[str]:
     wanted = settings.only_rule_categories
     if wanted and not any(all(_has_tag(rule, tag) for tag in wanted) for rule in known):
         raise UsageError(f"no rule has the categories {' and '.join(wanted)}")
+
+
+def empty_namespaces(manifests: Iterable[Manifest], settings: Settings) -> list[str]:
+    """Notices of chosen namespaces that hold nothing, where a slip would hide every finding."""
+    homes = {manifest.home for manifest in manifests} if settings.namespaces else set()
+    return [f'no object is in the namespace "{name}"' for name in settings.namespaces if name not in homes]

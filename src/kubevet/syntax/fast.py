@@ -15,14 +15,15 @@ from kubevet.syntax.sniffing import may_have_anchor
 
 REFUSED: Any = object()
 
+# After a bracket that opens flow style, where kubectl refuses a plain ?.
+_FLOW_WITH_QUESTION = r"(?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}?]*+\?)"
 # The substring test is far cheaper than its pattern, so it goes first.
 _HAZARDS = [
     ("!", re.compile(r"!(?<![^\s\[{,:]!)[!<]")),  # a standard tag; others are found afterwards
     ("<", re.compile(r"<<\s*:")),
     ("\\", re.compile(r"\\(?:[xuU]0*(?i:3a|21|3f|5c|2f)|\\\\/)")),  # hides a sign that is counted below
-    *(
-        ("?", re.compile(rf"\{sign}(?<![^ \n].)(?<![^:\-\s] .)(?:.*\?|[^\]}}?]*+\?)")) for sign in "[{"
-    ),  # in flow
+    ("?", re.compile(r"\[" + _FLOW_WITH_QUESTION)),
+    ("?", re.compile(r"\{" + _FLOW_WITH_QUESTION)),
     ("?", re.compile(r"\?[ \t]+[-?:][ \t]")),  # nesting that needs no indentation
     ("- ", re.compile(r"- ++- ++- ++- ")),
 ]
